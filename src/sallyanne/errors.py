@@ -1,0 +1,9 @@
+"""The errors that users see. Each message gives the cause and the remedy."""
+
+
+class SallyanneError(Exception):
+    """A call or a file that cannot be used."""
+
+
+class UnreadableError(SallyanneError):
+    """A question that cannot be answered from what was understood of it and of its story."""
