@@ -1,0 +1,255 @@
+"""Time travel: a chain's belief is what it learned at the latest moment that it covers."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from sallyanne.minds.events import SEE_THROUGH, Place, SetState
+from sallyanne.minds.history import History, Report, Spot, current, spans
+from sallyanne.minds.sight import last_seen, last_survey
+from sallyanne.minds.witnesses import Chain, time_of
+
+Source = Literal["reality", "sight", "claim", "statement", "label", "nothing"]
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, slots=True)
+class Belief(Generic[Value]):
+    """A value and where it comes from. None at a real time means that the old one was refuted."""
+
+    value: Value | None = None
+    time: int = -1
+    source: Source = "nothing"
+
+
+class Mind:
+    """The world as one chain takes it to be at one time. The empty chain's is the real world."""
+
+    def __init__(
+        self, history: History, people: tuple[str, ...], now: int, *, hearsay: bool = True
+    ) -> None:
+        self.history = history
+        self.chain = Chain(history.cast, people)
+        self.people = self.chain.people
+        self.now = now
+        self._hearsay = hearsay
+
+    def path(self, name: str) -> list[Belief[Spot]]:
+        """What holds a thing, innermost first. The last link is its room, or has no value."""
+        links = [self._spot(name)]
+        names = [name]
+        while (spot := links[-1].value) and not spot.is_room:
+            # Being told things can leave someone with two boxes, each inside the other.
+            links.append(Belief() if spot.name in names else self._spot(spot.name))
+            names.append(spot.name)
+        for depth in reversed(range(len(names))):
+            # Hearing of a container that one has never come across leaves the room as it was.
+            since = -1 if links[-1].time < 0 else max(link.time for link in links[depth:])
+            room = self._room_alone(names[depth], since)
+            if room.time >= max(since, 0):
+                contradicted = room.value and links[-1].value not in (None, room.value)
+                links[depth if contradicted else -1 :] = [room]
+        return links
+
+    def state(self, name: str, state: str) -> Belief[bool]:
+        history = self.history
+        if not self.people:
+            setting = current(history.settings.get((name, state)), self.now)
+            return Belief(setting.value, setting.time, "reality") if setting else Belief()
+        moment = self.chain.latest(history.noticed.get((name, state)), 0, self.now)
+        if state in SEE_THROUGH:
+            moment = last_seen(history, self.chain, name, 0, self.now)
+        belief: Belief[bool] = Belief()
+        if moment and (value := history.state(name, state, moment.time)) is not None:
+            belief = Belief(value, moment.time, "sight")
+        for report in self._reports(name, state, belief.time):
+            assert isinstance(report.content, SetState)
+            return Belief(report.content.value, report.time, _source(report))
+        return belief
+
+    def contents(self, place: str, *, is_room: bool = False) -> Belief[tuple[str, ...]]:
+        """The things that are directly in or on a place."""
+        history = self.history
+        things = [name for name in history.ever_in.get(place, ()) if name not in history.cast.bits]
+        links = {thing: self.path(thing)[0] for thing in things}
+        inside = {
+            thing: link for thing, link in links.items() if link.value and link.value.name == place
+        }
+        if inside:
+            latest = max(inside.values(), key=time_of)
+            return Belief(tuple(inside), latest.time, latest.source)
+        emptied = [link.time for thing, link in links.items() if self._knew_it_in(thing, place)]
+        if not self.people:
+            return Belief((), max(emptied), "reality") if emptied else Belief()
+        if survey := last_survey(history, self.chain, Spot(place, is_room), 0, self.now):
+            emptied.append(survey.time)
+        if emptied:
+            return Belief((), max(emptied), "sight")
+        seen = last_seen(history, self.chain, place, 0, self.now)
+        if seen and (label := current(history.labels.get(place), seen.time)):
+            return Belief((label.says,), seen.time, "label")
+        return Belief()
+
+    def _knew_it_in(self, thing: str, place: str) -> bool:
+        return any(
+            not self.people or last_seen(self.history, self.chain, thing, first, last)
+            for stay, first, last in spans(self.history.stays.get(thing, ()), 0, self.now)
+            if stay.spot and stay.spot.name == place
+        )
+
+    def _spot(self, name: str) -> Belief[Spot]:
+        history = self.history
+        if not self.people:
+            stay = current(history.stays.get(name), self.now)
+            return Belief(stay.spot, stay.time, "reality") if stay else Belief()
+        belief: Belief[Spot] = Belief()
+        if seen := last_seen(history, self.chain, name, 0, self.now):
+            belief = Belief(history.spot(name, seen.time), seen.time, "sight")
+        # A thing that is said to be in a room may be in anything there. A person is just there.
+        is_person = name in history.cast.bits
+        for report in self._reports(name, None, belief.time, lambda c: is_person or c.container):
+            belief = Belief(self._claimed_spot(report), report.time, _source(report))
+            break
+        return self._unless_found_empty(belief)
+
+    def _room_alone(self, name: str, since: int) -> Belief[Spot]:
+        """The latest news of a thing's own room from `since` on, whatever it is in."""
+        history = self.history
+        if not self.people or name in history.cast.bits:
+            return Belief()
+        moment = self.chain.latest(history.handled.get(name), since, self.now)
+        if since < 0 and (name, None) in history.reports:
+            start = moment.time if moment else 0
+            moment = last_seen(history, self.chain, name, start, self.now) or moment
+        belief: Belief[Spot] = Belief()
+        if moment:
+            room = history.room(name, moment.time)
+            belief = Belief(None if room is None else Spot(room, True), moment.time, "sight")
+        for report in self._reports(name, None, max(since - 1, belief.time), lambda c: c.room):
+            assert isinstance(report.content, Place) and report.content.room
+            belief = Belief(Spot(report.content.room, True), report.time, _source(report))
+            break
+        return self._unless_found_empty(belief) if self.history.rules.see_inside else belief
+
+    def _unless_found_empty(self, belief: Belief[Spot]) -> Belief[Spot]:
+        # Had a later look at the spot shown the thing, that sighting would be the belief.
+        if belief.value is None:
+            return belief
+        look = last_survey(self.history, self.chain, belief.value, belief.time + 1, self.now)
+        return Belief(None, look.time, "sight") if look else belief
+
+    def _claimed_spot(self, report: Report) -> Spot:
+        content = report.content
+        assert isinstance(content, Place)
+        if content.container is None:
+            return Spot(content.room or "", True)
+        exposed = content.on or content.container in self.history.cast.bits
+        return Spot(content.container, False, exposed)
+
+    def _reports(
+        self,
+        name: str,
+        state: str | None,
+        since: int,
+        relevant: Callable[[Place], object] = bool,
+    ) -> Iterator[Report]:
+        """The reports after `since` that the chain covers and accepts, latest first."""
+        reports = self.history.reports.get((name, state))
+        if not reports or not self._hearsay:
+            return
+        low = bisect_left(reports, since + 1, key=time_of)
+        for index in reversed(range(low, bisect_right(reports, self.now, key=time_of))):
+            report = reports[index]
+            if (
+                self.chain.covers(self.history.moments[report.time])
+                and (isinstance(report.content, SetState) or relevant(report.content))
+                and self._accepts(report)
+            ):
+                yield report
+
+    def _accepts(self, report: Report) -> bool:
+        speaker, people = report.speaker, self.people
+        if speaker is None:
+            return True
+        if people == (speaker,):
+            return False
+        match self.history.rules.trust:
+            case "always":
+                return True
+            case "later-leaver":
+                if people[1:] and people[0] == speaker:
+                    return len(people) == 2
+                trusted = not report.doubters & self.history.cast.bits[people[0]]
+                return trusted and people[1:] in ((), (speaker,))
+            case "wary":
+                return people[-1] == speaker or not self._knows_better(report, speaker)
+
+    def _knows_better(self, report: Report, speaker: str) -> bool:
+        """Whether the last person can see otherwise, or finds the claim merely out of date."""
+        history, content, before = self.history, report.content, report.time - 1
+        eyes = Mind(history, self.people, before, hearsay=False)
+        seen = eyes.agrees(content)
+        if seen.value:
+            return False
+        # Someone who missed a change in plain view has only to look up when they are told of it.
+        true = len(self.people) == 1 and Mind(history, (), before).agrees(content).value
+        if not true and eyes._has_in_view(content):
+            return True
+        if seen.value is None:
+            return False
+        return all(
+            Mind(history, (*self.people, speaker), time).agrees(content).value
+            for time in (seen.time, before)
+        )
+
+    def agrees(self, content: Place | SetState) -> Belief[bool]:
+        """Whether the chain takes something to be so."""
+        if isinstance(content, SetState):
+            state = self.state(content.thing, content.state)
+            value = None if state.value is None else state.value == content.value
+            return Belief(value, state.time, state.source)
+        links = self.path(content.thing)
+        place = content.container or content.room
+        for depth, link in enumerate(links):
+            if link.value and link.value.name == place:
+                latest = max(links[: depth + 1], key=time_of)
+                return Belief(True, latest.time, latest.source)
+        link = links[0] if content.container else max(links, key=time_of)
+        if links[0 if content.container else -1].value is None:
+            return Belief(None, link.time, link.source)
+        return Belief(False, link.time, link.source)
+
+    def _has_in_view(self, content: Place | SetState) -> bool:
+        """Whether the last person has the thing before their eyes, or else its claimed place."""
+        room = self.path(self.people[-1])[-1].value
+        if room is None:
+            return False
+
+        def visible(name: str) -> bool:
+            if name != self.people[-1] and self._spot(name).value is None:
+                return False
+            links = self.path(name)
+            return links[-1].value == room and all(self._shows(link.value) for link in links)
+
+        if isinstance(content, SetState):
+            known = self.state(content.thing, content.state).value is not None
+            return content.state in SEE_THROUGH and known and visible(content.thing)
+        if visible(content.thing):
+            return True
+        if content.container is None:
+            bare = self.history.rules.see_inside or content.thing in self.history.cast.bits
+            return bare and content.room == room.name
+        exposed = content.on or content.container in self.history.cast.bits
+        return self._shows(Spot(content.container, False, exposed)) and visible(content.container)
+
+    def _shows(self, spot: Spot | None) -> bool:
+        if spot is None:
+            return False
+        if spot.is_room or spot.exposed or self.history.rules.see_inside:
+            return True
+        return any(self.state(spot.name, state).value for state in SEE_THROUGH)
+
+
+def _source(report: Report) -> Source:
+    return "statement" if report.speaker is None else "claim"

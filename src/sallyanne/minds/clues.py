@@ -1,0 +1,155 @@
+"""Deduce the room of each event from the whole story, later lines included.
+
+Whoever handles a thing is in its room, so a person or thing that turns up without a room gets an
+unnamed site, and sites merge as they meet. This pass only deduces. Staging makes the guesses.
+"""
+
+from collections.abc import Sequence
+
+from sallyanne.minds.events import (
+    TRANSPARENT,
+    Arrive,
+    Aside,
+    Believe,
+    Claim,
+    Event,
+    Leave,
+    Move,
+    Place,
+    SetState,
+    Take,
+    actor,
+    handled,
+)
+from sallyanne.minds.nest import Nest
+
+UNNAMED = ""
+"""The room of a story that names none."""
+
+
+class Site:
+    """A room whose name may only turn up later: a node of a union-find forest."""
+
+    __slots__ = ("_same_as", "name")
+
+    def __init__(self, name: str | None = None) -> None:
+        self.name = name
+        self._same_as: Site | None = None
+
+    def root(self) -> "Site":
+        site = self
+        while site._same_as is not None:
+            site._same_as = site._same_as._same_as or site._same_as
+            site = site._same_as
+        return site
+
+    def merge(self, other: "Site") -> None:
+        """Make the two one room, unless each already has a name."""
+        mine, theirs = self.root(), other.root()
+        if mine is theirs:
+            return
+        if theirs.name is None:
+            theirs._same_as = mine
+        elif mine.name is None:
+            mine._same_as = theirs
+
+
+class Clues:
+    """What a first reading of the whole story shows."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.people: dict[str, None] = {}
+        self.transparent: set[str] = set()
+        self.opening: str | None = None
+        """The room of whatever happens before the story names one."""
+        self._nest: Nest[Site] = Nest()
+        self._named: dict[str, Site] = {}
+        self._left: dict[str, Site] = {}
+        self._stated: set[str] = set()
+        self.sites = [self._read(event) for event in events]
+        """For each event, where it starts, or None if it needs no room."""
+
+    def _read(self, event: Event) -> Site | None:
+        self._name_the_opening(event)
+        self._meet(event)
+        match event:
+            case Arrive(person, room):
+                site = self._left.get(person) if room is None else self._room(room)
+                self._nest.stand(person, site or self._site(person))
+                return self._site(person)
+            case Leave(person, room):
+                site = self._left[person] = self._site(person)
+                if room is not None:
+                    site.merge(self._room(room))
+                self._nest.rooms.pop(person, None)
+                return site
+            case Place(thing, container, room):
+                return self._put(thing, container, room, None)
+        doer, item = actor(event), handled(event)
+        if doer is None and item is None:
+            return None
+        site = self._site(doer or item or "")
+        if doer and item:
+            site.merge(self._site(item))
+        match event:
+            case Move(person, thing, container, room):
+                self._nest.stand(person, self._put(thing, container, room, site))
+            case Take(person, thing) if not self._nest.within(person, thing):
+                self._nest.put(thing, person)
+            case SetState(thing, state, True, None) if state == TRANSPARENT:
+                self.transparent.add(thing)
+        return site
+
+    def _put(self, thing: str, container: str | None, room: str | None, here: Site | None) -> Site:
+        if room is not None:
+            site = self._room(room)
+            self._stated.add(container or thing)
+        elif container is not None and container in self._stated:
+            site = self._site(container)
+        else:
+            site = here or Site()
+        if here is None and (before := self._nest.room(thing)) and before.root().name is None:
+            site.merge(before)
+        self._nest.stand(thing, site)
+        if container is not None and not self._nest.within(container, thing):
+            # A container known from another room may be a namesake, so it is no clue.
+            if self._site(container).root().name is None:
+                site.merge(self._site(container))
+            if self._site(container).root() is site.root():
+                self._nest.put(thing, container)
+        return site
+
+    def _site(self, name: str) -> Site:
+        site = self._nest.room(name)
+        if site is None:
+            site = self._nest.rooms[self._nest.outermost(name)] = Site()
+        return site
+
+    def _room(self, name: str) -> Site:
+        if name not in self._named:
+            self._named[name] = Site(name)
+        return self._named[name]
+
+    def _meet(self, event: Event) -> None:
+        person = getattr(event, "person", None)
+        if person is not None:
+            self.people[person] = None
+        others = event.secret + event.distracted
+        if isinstance(event, Claim | Aside):
+            others += event.to if isinstance(event, Claim) else event.people
+        if others:
+            self.people.update(dict.fromkeys(others))
+
+    def _name_the_opening(self, event: Event) -> None:
+        """The first room named is the opening scene's, unless it is named as somewhere else."""
+        if self.opening is not None or isinstance(event, Claim | Believe):
+            return
+        room = getattr(event, "room", None)
+        if room is None:
+            return
+        elsewhere = isinstance(event, Move)
+        if isinstance(event, Arrive):
+            newcomer = event.person not in self._nest and event.person not in self._left
+            alone = not self._left and not any(name in self._nest for name in self.people)
+            elsewhere = not newcomer or event.how == "goes" or (event.how == "is" and not alone)
+        self.opening = UNNAMED if elsewhere else room

@@ -1,0 +1,169 @@
+"""What can happen in a story.
+
+An event may leave out what a story would leave out, such as the room. Staging fills that in.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+__all__ = [
+    "Arrive",
+    "Aside",
+    "Believe",
+    "Claim",
+    "Event",
+    "Label",
+    "Leave",
+    "Look",
+    "Move",
+    "Place",
+    "SetState",
+    "Sleep",
+    "Take",
+    "Wake",
+]
+
+OPEN = "open"
+TRANSPARENT = "transparent"
+SEE_THROUGH = (OPEN, TRANSPARENT)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """Anything that happens. By default the people in the room witness it, openly."""
+
+    line: int = 0
+    """The sentence that tells of it, from 1. With 0, the event's position in the story."""
+    secret: tuple[str, ...] = ()
+    """People who perceive it, from anywhere, without the others knowing."""
+    distracted: tuple[str, ...] = ()
+    """People who miss it, although the others take them to perceive it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrive(Event):
+    """A person comes to a room. With no room, they come back to the one that they left."""
+
+    person: str
+    room: str | None = None
+    how: Literal["enters", "goes", "is"] = "enters"
+    """Whether the story watches them come in, watches them set off, or finds them there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Leave(Event):
+    """A person leaves their room, for nowhere that we know of."""
+
+    person: str
+    room: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Place(Event):
+    """The narrator says where a thing is: in or on a container, in a room, or both."""
+
+    thing: str
+    container: str | None = None
+    room: str | None = None
+    on: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Move(Event):
+    """A person puts a thing in or on a container, or hands it to the person named as one.
+
+    With a room, they carry it there first. With no container, they leave it in the open.
+    """
+
+    person: str
+    thing: str
+    container: str | None = None
+    room: str | None = None
+    on: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Take(Event):
+    """A person picks a thing up, and carries it until they put it somewhere."""
+
+    person: str
+    thing: str
+
+
+@dataclass(frozen=True, slots=True)
+class Look(Event):
+    """A person looks at a thing, which shows its label, or inside it."""
+
+    person: str
+    thing: str
+    inside: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class SetState(Event):
+    """A thing has or gets a named state. `open` and `transparent` show what it holds."""
+
+    thing: str
+    state: str
+    value: bool = True
+    person: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Label(Event):
+    """A container bears a label that names its contents, rightly or not."""
+
+    container: str
+    says: str
+
+
+@dataclass(frozen=True, slots=True)
+class Claim(Event):
+    """A person says something: aloud to their room, or only `to` some people, wherever they are."""
+
+    person: str
+    content: Place | SetState | None
+    """None for talk that holds no fact that we track."""
+    to: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Believe(Event):
+    """The narrator says what one person believes."""
+
+    person: str
+    content: Place | SetState
+
+
+@dataclass(frozen=True, slots=True)
+class Sleep(Event):
+    """A person stops perceiving, in plain view of the others."""
+
+    person: str
+
+
+@dataclass(frozen=True, slots=True)
+class Wake(Event):
+    """A person perceives again, and looks around."""
+
+    person: str
+
+
+@dataclass(frozen=True, slots=True)
+class Aside(Event):
+    """Something that changes no fact that we track, and places nobody in a room."""
+
+    people: tuple[str, ...] = ()
+    text: str = ""
+
+
+def actor(event: Event) -> str | None:
+    """The person who has to be in the room for this to happen there."""
+    if isinstance(event, Believe) or (isinstance(event, Claim) and event.to):
+        return None
+    return getattr(event, "person", None)
+
+
+def handled(event: Event) -> str | None:
+    """The thing that has to be in the room for this to happen there."""
+    return event.container if isinstance(event, Label) else getattr(event, "thing", None)

@@ -1,0 +1,169 @@
+"""Answer a question from a history, with the evidence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from sallyanne.minds.beliefs import Belief, Mind, Source
+from sallyanne.minds.clues import UNNAMED
+from sallyanne.minds.events import SetState
+from sallyanne.minds.history import History, Spot, spans
+from sallyanne.minds.questions import (
+    AfterLine,
+    BeforeArrival,
+    Beginning,
+    Contents,
+    Fact,
+    Question,
+    Where,
+)
+from sallyanne.minds.staging import plain
+from sallyanne.minds.witnesses import time_of
+
+Value = str | bool | tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The tracker's answer, before it is put into words."""
+
+    value: Value | None
+    line: int | None = None
+    source: Source = "nothing"
+    missed: tuple[int, ...] = ()
+    around: tuple[str, ...] = ()
+    """The places that hold the answer, and so would be right too, innermost first."""
+
+
+def find(history: History, question: Question) -> Finding:
+    now = _time(history, question)
+    mind = Mind(history, question.chain, now)
+    fact = question.fact
+    if fact is None:
+        news = [moment for moment in history.news if moment.time <= now]
+        return Finding((), missed=_uncovered(mind, (moment.time for moment in news)))
+    only_if_so = question.asks.endswith("that")
+    if question.asks.startswith("who"):
+        cast = history.cast.bits
+        return Finding(tuple(name for name in cast if _knows(mind, name, fact, only_if_so)))
+
+    belief, around = _believe(mind, fact)
+    value = belief.value
+    if question.asks != "value":
+        observer = Mind(history, question.chain[:-1], now)
+        value = _knows(observer, question.chain[-1], fact, only_if_so)
+    elif isinstance(value, str):
+        value = plain(value)
+    elif isinstance(value, tuple):
+        value = tuple(map(plain, value))
+    line = history.moments[belief.time].line if belief.time >= 0 else None
+    missed = _uncovered(mind, _changes(mind, fact, belief.time + 1)) if mind.people else ()
+    return Finding(value, line, belief.source, missed, around)
+
+
+def _knows(observer: Mind, person: str, fact: Fact, only_if_so: bool) -> bool:
+    theirs = _believe(Mind(observer.history, (*observer.people, person), observer.now), fact)[0]
+    mine = _believe(observer, fact)[0]
+    known = theirs.value is True if only_if_so else theirs.value is not None
+    return known and theirs.value == mine.value
+
+
+def _believe(mind: Mind, fact: Fact) -> tuple[Belief[Value], tuple[str, ...]]:
+    if isinstance(fact, Where):
+        return _where(mind, fact)
+    belief = (
+        mind.contents(fact.thing, is_room=fact.is_room)
+        if isinstance(fact, Contents)
+        else mind.agrees(fact)
+    )
+    return Belief(belief.value, belief.time, belief.source), ()
+
+
+def _where(mind: Mind, fact: Where) -> tuple[Belief[Value], tuple[str, ...]]:
+    links = mind.path(fact.thing)
+    if links[0].source == "nothing":
+        links = _by_label(mind, fact.thing) or links
+    people = mind.history.cast.bits
+    named = [
+        (depth, link.value)
+        for depth, link in enumerate(links)
+        if link.value and link.value.name != UNNAMED
+    ]
+    if fact.level == "place":
+        # What someone carries is where they are, or just "with them" if that is not known.
+        fitting = sorted(named, key=lambda pair: pair[1].name in people)
+    else:
+        wanted = fact.level == "room"
+        fitting = [pair for pair in named if pair[1].is_room == wanted]
+        fitting = [pair for pair in fitting if pair[1].name not in people]
+    if not fitting:
+        latest = links[0] if fact.level == "container" else max(links, key=time_of)
+        return Belief(None, latest.time, latest.source), ()
+    depth, spot = fitting[0]
+    latest = max(links[: depth + 1], key=time_of)
+    others = tuple(plain(other.name) for _, other in named if other != spot)
+    return Belief(spot.name, latest.time, latest.source), others if fact.level == "place" else ()
+
+
+def _by_label(mind: Mind, thing: str) -> list[Belief[Spot]] | None:
+    for container, labels in mind.history.labels.items():
+        if any(label.says == thing for label in labels):
+            contents = mind.contents(container)
+            if contents.value == (thing,):
+                return [Belief(Spot(container), contents.time, "label"), *mind.path(container)]
+    return None
+
+
+def _changes(mind: Mind, fact: Fact, start: int) -> list[int]:
+    """The times, from `start` on, at which a fact really changed."""
+    history, now = mind.history, mind.now
+    if isinstance(fact, SetState):
+        settings = history.settings.get((fact.thing, fact.state), ())
+        return [setting.time for setting in settings if start <= setting.time <= now]
+    if isinstance(fact, Contents):
+        return [
+            stay.time
+            for thing in history.ever_in.get(fact.thing, ())
+            for before, stay in pairwise([None, *history.stays.get(thing, ())])
+            if stay and start <= stay.time <= now
+            if any(s and s.spot and s.spot.name == fact.thing for s in (before, stay))
+        ]
+    stays = [stay for stay, _, _ in spans(history.stays.get(fact.thing, ()), start - 1, now)]
+    moves = [stay.time for stay in stays if stay.time >= start]
+    by_room = fact.level == "room" if isinstance(fact, Where) else fact.container is None
+    carried = any(stay.spot and stay.spot.name in history.cast.bits for stay in stays[:1])
+    if not by_room and not carried:
+        return moves
+    rooms = [*history.rooms(fact.thing, start - 1, now), (None, -1)]
+    journeys = [time for (room, time), (old, _) in pairwise(rooms) if room != old and time >= start]
+    return journeys if by_room else moves + journeys
+
+
+def _uncovered(mind: Mind, times: Iterable[int]) -> tuple[int, ...]:
+    moments, covers = mind.history.moments, mind.chain.covers
+    return tuple(sorted({moments[time].line for time in times if not covers(moments[time])}))
+
+
+def _time(history: History, question: Question) -> int:
+    fact = question.fact
+    match question.when:
+        case AfterLine(line):
+            return history.time_after(line)
+        case Beginning() if fact is not None:
+            reality = Mind(history, (), history.end)
+            times = _changes(reality, fact, 0)
+            if isinstance(fact, Where):
+                times += _changes(reality, replace(fact, level="room"), 0)
+            for time in sorted(times):
+                if _believe(Mind(history, (), time), fact)[0].value is not None:
+                    return time
+            return -1
+        case BeforeArrival(room) if fact is not None:
+            stays = [stay for stay in history.rooms(fact.thing, 0, history.end) if stay[0]]
+            for (later, _), (earlier, time) in pairwise(stays):
+                if later == room != earlier:
+                    return time
+            return -1
+        case Beginning() | BeforeArrival():
+            return -1
+    return history.end

@@ -1,0 +1,152 @@
+"""The record of a story: what was so, and who perceived it. No belief is ever stored."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from sallyanne.minds.events import SEE_THROUGH, Place, SetState
+from sallyanne.minds.rules import Rules
+from sallyanne.minds.witnesses import Cast, Moment, People, time_of
+
+
+class Spot(NamedTuple):
+    """What directly holds something."""
+
+    name: str
+    is_room: bool = False
+    exposed: bool = False
+    """On it, or in someone's hands: in view whenever the holder is."""
+
+
+@dataclass(slots=True)
+class Stay:
+    """From this time on, something was here. With no spot, it had left every room that we know."""
+
+    time: int
+    spot: Spot | None
+
+
+@dataclass(slots=True)
+class Setting:
+    """From this time on, a state had this value."""
+
+    time: int
+    value: bool
+
+
+@dataclass(slots=True)
+class Sticker:
+    """From this time on, a container's label said this."""
+
+    time: int
+    says: str
+
+
+@dataclass(slots=True)
+class Report:
+    """A claim or, with no speaker, a stated belief."""
+
+    time: int
+    content: Place | SetState
+    speaker: str | None
+    doubters: People = 0
+    """Those who were in the latest scene no shorter than the speaker."""
+
+
+Entry = TypeVar("Entry", Stay, Setting, Sticker)
+
+
+def current(entries: Sequence[Entry] | None, time: int) -> Entry | None:
+    """The entry in force at that time."""
+    if not entries:
+        return None
+    index = bisect_right(entries, time, key=time_of)
+    return entries[index - 1] if index else None
+
+
+def spans(entries: Sequence[Entry], start: int, end: int) -> Iterator[tuple[Entry, int, int]]:
+    """Each entry in force from `start` to `end`, latest first, with its first and last time."""
+    for index in range(bisect_right(entries, end, key=time_of) - 1, -1, -1):
+        if end < start:
+            return
+        entry = entries[index]
+        yield entry, max(entry.time, start), end
+        end = entry.time - 1
+
+
+class History:
+    """Append-only logs, each in order of time. The tracker writes them and minds read them."""
+
+    def __init__(self, cast: Cast, rules: Rules) -> None:
+        self.cast = cast
+        self.rules = rules
+        self.moments: list[Moment] = []
+        self.news: list[Moment] = []
+        """The moments at which a thing moved or changed, or something was claimed."""
+
+        self.stays: defaultdict[str, list[Stay]] = defaultdict(list)
+        self.settings: defaultdict[tuple[str, str], list[Setting]] = defaultdict(list)
+        self.labels: defaultdict[str, list[Sticker]] = defaultdict(list)
+        self.reports: defaultdict[tuple[str, str | None], list[Report]] = defaultdict(list)
+        """By thing and state. The state is None for reports of where it is."""
+
+        self.shown: defaultdict[str, list[Moment]] = defaultdict(list)
+        """When a thing or person was itself in view."""
+        self.handled: defaultdict[str, list[Moment]] = defaultdict(list)
+        """When a thing's room was shown, but not its container."""
+        self.surveyed: defaultdict[Spot, list[Moment]] = defaultdict(list)
+        """When the inside of a room or container was in view. What it showed is worked out late."""
+        self.noticed: defaultdict[tuple[str, str], list[Moment]] = defaultdict(list)
+        """When a thing's state was shown."""
+
+        self.ever_in: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        """For each place, whatever has been there or was said to be."""
+
+    @property
+    def end(self) -> int:
+        return len(self.moments) - 1
+
+    def time_after(self, line: int) -> int:
+        """The last moment of that line, or of the latest one before it."""
+        return bisect_right(self.moments, line, key=lambda moment: moment.line) - 1
+
+    def spot(self, name: str, time: int) -> Spot | None:
+        stay = current(self.stays.get(name), time)
+        return stay.spot if stay else None
+
+    def surroundings(self, name: str, time: int) -> Iterator[Spot]:
+        """All that really holds something, innermost first."""
+        spot = self.spot(name, time)
+        while spot is not None:
+            yield spot
+            spot = None if spot.is_room else self.spot(spot.name, time)
+
+    def room(self, name: str, time: int) -> str | None:
+        return next((spot.name for spot in self.surroundings(name, time) if spot.is_room), None)
+
+    def rooms(self, name: str, start: int, end: int) -> Iterator[tuple[str | None, int]]:
+        """The rooms that something was in, latest first, each with the time that it got there."""
+        for stay, first, last in spans(self.stays.get(name, ()), start, end):
+            if stay.spot is None or stay.spot.is_room:
+                yield stay.spot and stay.spot.name, first
+            else:
+                yield from self.rooms(stay.spot.name, first, last)
+
+    def state(self, name: str, state: str, time: int) -> bool | None:
+        setting = current(self.settings.get((name, state)), time)
+        return setting.value if setting else None
+
+    def shows(self, spot: Spot, time: int) -> bool:
+        """Whether what is at a spot can be seen by whoever sees the holder."""
+        if spot.is_room or spot.exposed or self.rules.see_inside:
+            return True
+        return any(self.state(spot.name, state, time) for state in SEE_THROUGH)
+
+    def witnesses(self) -> dict[int, tuple[str, ...]]:
+        """For each line, the people who really perceived some part of it."""
+        people: defaultdict[int, People] = defaultdict(int)
+        for moment in self.moments:
+            people[moment.line] |= moment.witnesses
+        return {line: self.cast.names(group) for line, group in people.items()}

@@ -1,0 +1,56 @@
+"""A question is data: a fact, a chain of any length, and a time."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sallyanne.minds.events import Place, SetState
+
+
+@dataclass(frozen=True, slots=True)
+class Where:
+    """Where a thing or person is. Any `place` will do, or only a room or a container."""
+
+    thing: str
+    level: Literal["place", "room", "container"] = "place"
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """What is in a container or a room."""
+
+    thing: str
+    is_room: bool = False
+
+
+Fact = Where | Contents | Place | SetState
+"""A `Place` or a `SetState` asks whether it is so."""
+
+
+@dataclass(frozen=True, slots=True)
+class Beginning:
+    """As soon as the story gives the fact a value."""
+
+
+@dataclass(frozen=True, slots=True)
+class AfterLine:
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class BeforeArrival:
+    """Just before the thing's latest arrival in a room."""
+
+    room: str
+
+
+When = Beginning | AfterLine | BeforeArrival | None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    fact: Fact | None
+    """None asks what the chain missed."""
+    chain: tuple[str, ...] = ()
+    when: When = None
+    asks: Literal["value", "knows", "knows that", "who knows", "who knows that"] = "value"
+    """`knows` asks whether the chain's last person is right, as those before them see it."""

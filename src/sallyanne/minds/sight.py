@@ -1,0 +1,40 @@
+"""When a chain last had something in view.
+
+Entering a room records one survey, not a sighting of each thing and person there. These functions
+work out later what a survey showed, which keeps the cost of an event the same in any crowd.
+"""
+
+from sallyanne.minds.events import SEE_THROUGH
+from sallyanne.minds.history import History, Spot, spans
+from sallyanne.minds.witnesses import Chain, Moment
+
+
+def last_seen(history: History, chain: Chain, name: str, start: int, end: int) -> Moment | None:
+    """The last moment from `start` to `end` at which the chain saw a thing or person."""
+    best = chain.latest(history.shown.get(name), start, end)
+    if best is not None:
+        start = best.time + 1
+    for stay, first, last in spans(history.stays.get(name, ()), start, end):
+        if stay.spot is not None and (seen := last_survey(history, chain, stay.spot, first, last)):
+            return seen
+    return best
+
+
+def last_survey(history: History, chain: Chain, spot: Spot, start: int, end: int) -> Moment | None:
+    """The last moment from `start` to `end` at which the chain saw all that is at a spot."""
+    if spot.exposed:
+        return last_seen(history, chain, spot.name, start, end)
+    best = chain.latest(history.surveyed.get(spot), start, end)
+    if spot.is_room:
+        return best
+    if best is not None:
+        start = best.time + 1
+    if history.rules.see_inside:
+        return last_seen(history, chain, spot.name, start, end) or best
+    for state in SEE_THROUGH:
+        if settings := history.settings.get((spot.name, state)):
+            for setting, first, last in spans(settings, start, end):
+                if setting.value and (seen := last_seen(history, chain, spot.name, first, last)):
+                    best, start = seen, seen.time + 1
+                    break
+    return best

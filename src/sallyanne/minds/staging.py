@@ -1,0 +1,273 @@
+"""Turn events, which leave things out and may be impossible, into steps that do neither.
+
+Each step happens in one room, before one audience. Carrying a thing next door is four steps: take
+it, leave, arrive, put it down. So one room sees it go and the other sees it come.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from sallyanne.minds.clues import UNNAMED, Clues, Site
+from sallyanne.minds.events import (
+    TRANSPARENT,
+    Arrive,
+    Believe,
+    Claim,
+    Event,
+    Label,
+    Leave,
+    Move,
+    Place,
+    SetState,
+    Take,
+    actor,
+    handled,
+)
+from sallyanne.minds.nest import Nest
+
+_NAMESAKE = "\x1f"
+
+
+def plain(name: str) -> str:
+    """A name as the story gives it, without the mark that tells two boxes apart."""
+    return name.partition(_NAMESAKE)[0]
+
+
+class Step(NamedTuple):
+    action: Event
+    room: str | None
+    line: int
+    cause: Event | None
+    """The story's own event. None for the presence of someone who was there all along."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """An event that could not have happened as told, and what was made of it."""
+
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.message}"
+
+
+class Staging:
+    """A story with its gaps filled."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        clues = Clues(events)
+        self.people = clues.people
+        self.problems: list[Problem] = []
+        self.namesakes: dict[str, str] = {}
+        """For a name that several containers share, the one that was used last."""
+        self._transparent = clues.transparent
+        self._steps: list[Step] = []
+        self._there_all_along: defaultdict[int, list[Step]] = defaultdict(list)
+        self._nest: Nest[str] = Nest()
+        self._left: dict[str, str] = {}
+        self._stated: set[str] = set()
+        self._twins: defaultdict[str, list[str]] = defaultdict(list)
+        self._crowd: Counter[str] = Counter()
+        self._scene = clues.opening or UNNAMED
+        self._scene_starts = {self._scene: 0}
+        for number, (event, site) in enumerate(zip(events, clues.sites, strict=True), 1):
+            self._event, self._line = event, event.line or number
+            self._stage(self._rename(event) if self.namesakes else event, site)
+
+    def steps(self) -> Iterator[Step]:
+        for index, step in enumerate(self._steps):
+            if index in self._there_all_along:
+                yield from self._there_all_along[index]
+            yield step
+
+    def _stage(self, event: Event, site: Site | None) -> None:
+        if site is None:
+            return self._emit(event, None if isinstance(event, Claim | Believe) else self._scene)
+        thing = handled(event)
+        if thing in self.people:
+            return self._warn(f"{thing} is a person, not a thing; the line is ignored")
+        match event:
+            case Arrive():
+                self._arrive(event, site)
+            case Leave():
+                self._leave(event, site)
+            case Place():
+                self._place(event, site)
+            case Move():
+                self._move(event, self._gather(event.person, thing, site))
+            case Take():
+                self._take(event, self._gather(event.person, thing, site))
+            case _:
+                room = self._gather(actor(event), thing, site)
+                if thing is not None and thing not in self._nest:
+                    self._introduce(thing, room)
+                self._emit(event, room)
+
+    def _arrive(self, event: Arrive, site: Site) -> None:
+        person, room = event.person, event.room
+        if room is None:
+            room = self._nest.room(person) or self._left.get(person)
+        if room is None:
+            room = self._guess(site)
+        if event.how == "goes" and self._scene == UNNAMED and self._is_new(person):
+            self._bring(person, UNNAMED)
+        self._walk(person, room, event)
+
+    def _leave(self, event: Leave, site: Site) -> None:
+        person = event.person
+        if self._is_new(person):
+            self._bring(person, self._guess(site) if event.room is None else event.room)
+        room = self._nest.room(person)
+        if room is None:
+            return self._warn(f"{person} has already left; the line is ignored")
+        if event.room not in (None, room):
+            self._warn(f"{person} is not in the {event.room}; taken to leave {_the(room)}")
+        self._go_out(event, room)
+
+    def _place(self, event: Place, site: Site) -> None:
+        room = event.room
+        if room is None:
+            known = self._nest.room(event.container or event.thing)
+            stated = event.container is None or event.container in self._stated
+            if known is not None and stated:
+                room = known
+            else:
+                room = self._guess(site, known if known and self._crowd[known] else None)
+        self._put(event, room)
+
+    def _move(self, event: Move, here: str) -> None:
+        room = event.room
+        if room is None and (event.container in self._stated or event.container in self.people):
+            room = self._nest.room(event.container or "")
+        if room is not None and room != here:
+            self._take(Take(event.person, event.thing), here)
+            self._walk(event.person, room)
+        self._put(event, here if room is None else room)
+
+    def _take(self, event: Take, room: str) -> None:
+        self._nest.put(event.thing, event.person)
+        self._emit(event, room)
+        self._show_through(event.thing, room)
+
+    def _put(self, event: Place | Move, room: str) -> None:
+        if event.container is None:
+            self._nest.stand(event.thing, room)
+        else:
+            container = self._container(event.container, room)
+            if self._nest.within(container, event.thing):
+                inside = f"the {plain(event.thing)} would be inside itself"
+                return self._warn(f"{inside}; it stays where it was")
+            self._nest.put(event.thing, container)
+            if container != event.container:
+                event = replace(event, container=container)
+        if event.room is not None:
+            self._stated.add(event.container or event.thing)
+        self._emit(event, room)
+        self._show_through(event.thing, room)
+
+    def _container(self, name: str, room: str) -> str:
+        """The container of that name in this room. One known only from elsewhere has a namesake."""
+        if name in self.people:
+            self._bring(name, room)
+            return name
+        if name not in self._nest:
+            self._introduce(name, room)
+        if self._nest.room(name) == room:
+            return name
+        base = plain(name)
+        twins = self._twins[base]
+        found = next((twin for twin in (base, *twins) if self._nest.room(twin) == room), None)
+        if found is None:
+            found = f"{base}{_NAMESAKE}{len(twins)}"
+            twins.append(found)
+            self._introduce(found, room)
+        self.namesakes[base] = found
+        return found
+
+    def _gather(self, person: str | None, thing: str | None, site: Site) -> str:
+        """Get a person and the thing that they handle into one room."""
+        room = None if thing is None else self._nest.room(thing)
+        if room is None and person is not None:
+            room = self._nest.room(person)
+        if room is None:
+            room = self._guess(site)
+        if person is not None:
+            self._bring(person, room)
+        if thing is not None and (holder := self._nest.outermost(thing)) in self.people:
+            self._bring(holder, room)
+        return room
+
+    def _bring(self, person: str, room: str) -> None:
+        if self._is_new(person):
+            start = self._scene_starts.setdefault(room, len(self._steps))
+            line = self._steps[start].line if start < len(self._steps) else self._line
+            self._there_all_along[start].append(Step(Arrive(person, room), room, line, None))
+            self._nest.stand(person, room)
+            self._crowd[room] += 1
+        elif self._nest.room(person) != room:
+            self._warn(f"{person} is not in {_the(room)}; taken to go there first")
+            self._walk(person, room)
+
+    def _walk(self, person: str, room: str, arrival: Arrive | None = None) -> None:
+        origin = self._nest.room(person)
+        if origin != room:
+            if origin is not None:
+                self._go_out(Leave(person), origin)
+            if room != self._scene and not self._crowd[room]:
+                self._scene_starts[room] = len(self._steps)
+            self._nest.stand(person, room)
+            self._crowd[room] += 1
+        self._emit(arrival or Arrive(person), room)
+
+    def _go_out(self, event: Leave, room: str) -> None:
+        del self._nest.rooms[event.person]
+        self._left[event.person] = room
+        self._crowd[room] -= 1
+        self._emit(event, room)
+
+    def _introduce(self, thing: str, room: str) -> None:
+        self._nest.stand(thing, room)
+        self._emit(Place(thing), room)
+        self._show_through(thing, room)
+
+    def _show_through(self, thing: str, room: str) -> None:
+        """Glass was glass before the narrator said so."""
+        if thing in self._transparent:
+            self._transparent.remove(thing)
+            self._emit(SetState(thing, TRANSPARENT), room)
+
+    def _guess(self, site: Site, likeliest: str | None = None) -> str:
+        root = site.root()
+        if root.name is None:
+            root.name = self._scene if likeliest is None else likeliest
+        return root.name
+
+    def _rename(self, event: Event) -> Event:
+        """A shared name means the container that was used last."""
+        if isinstance(event, Claim | Believe) and event.content is not None:
+            content = self._rename(event.content)
+            assert isinstance(content, Place | SetState)
+            return replace(event, content=content)
+        fields = ("container",) if isinstance(event, Label) else ("thing", "container")
+        names = {field: getattr(event, field, "") for field in fields}
+        changes = {key: self.namesakes[old] for key, old in names.items() if old in self.namesakes}
+        return replace(event, **changes) if changes else event  # type: ignore[arg-type]
+
+    def _is_new(self, person: str) -> bool:
+        return person not in self._nest and person not in self._left
+
+    def _emit(self, action: Event, room: str | None) -> None:
+        if room is not None:
+            self._scene = room
+            self._scene_starts.setdefault(room, len(self._steps))
+        self._steps.append(Step(action, room, self._line, self._event))
+
+    def _warn(self, message: str) -> None:
+        self.problems.append(Problem(self._line, message))
+
+
+def _the(room: str) -> str:
+    return f"the {room or 'room'}"

@@ -1,0 +1,199 @@
+"""Play a story's steps in order, and record what each one changes and shows, and to whom."""
+
+from collections import defaultdict
+from functools import cache
+
+from sallyanne.minds.events import (
+    SEE_THROUGH,
+    Arrive,
+    Aside,
+    Believe,
+    Claim,
+    Label,
+    Leave,
+    Look,
+    Move,
+    Place,
+    SetState,
+    Sleep,
+    Take,
+    Wake,
+    actor,
+)
+from sallyanne.minds.history import History, Report, Setting, Spot, Stay, Sticker
+from sallyanne.minds.rules import Rules
+from sallyanne.minds.staging import Staging, Step
+from sallyanne.minds.witnesses import EVERYONE, Cast, Moment, People
+
+
+def track(staging: Staging, rules: Rules) -> History:
+    """The history of a staged story."""
+    tracker = _Tracker(History(Cast(staging.people), rules))
+    for step in staging.steps():
+        tracker.play(step)
+    return tracker.history
+
+
+class _ExitOrder:
+    """The order in which people walked out of the latest scene."""
+
+    def __init__(self, room: str | None = None) -> None:
+        self.room = room
+        self.gone: People = 0
+        self._gone_before: dict[People, People] = {}
+
+    def leave(self, person: People) -> None:
+        self._gone_before[person] = self.gone & ~person
+        self.gone |= person
+
+    def doubters(self, speaker: People, still_there: People) -> People:
+        earlier = self.gone if speaker & still_there else self._gone_before.get(speaker, 0)
+        return self.gone & ~earlier | still_there
+
+
+class _Tracker:
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self._bits = history.cast.bits
+        self._present: defaultdict[str | None, People] = defaultdict(int)
+        self._asleep: People = 0
+        self._unnamed: People = 0
+        """People who turn out to be there, but whom the story has not mentioned yet."""
+        self._exits = _ExitOrder()
+        self._spot = cache(Spot)
+
+    def play(self, step: Step) -> None:
+        action, room, history = step.action, step.room, self.history
+        person = self._bits.get(getattr(action, "person", ""), 0)
+        if step.cause is None:
+            self._unnamed |= person
+        elif self._unnamed:
+            self._unnamed &= ~person
+        if self._asleep & person and not isinstance(action, Believe):
+            self._asleep &= ~person  # Whoever acts is awake.
+
+        match action:
+            case Arrive(name) | Wake(name):
+                assert room is not None
+                if room == self._exits.room and not self._present[room]:
+                    self._exits = _ExitOrder()
+                self._present[room] |= person
+                moment = self._moment(step)
+                self._settle(name, self._spot(room, True), moment)
+                history.surveyed[self._spot(room, True)].append(moment)
+            case Leave(name):
+                moment = self._moment(step)
+                self._present[room] &= ~person
+                self._settle(name, None, moment)
+                if isinstance(step.cause, Leave):
+                    if room != self._exits.room:
+                        self._exits = _ExitOrder(room)
+                    self._exits.leave(person)
+            case Place() | Move():
+                self._put(step, action)
+            case Take(name, thing):
+                self._relocate(thing, self._spot(name, False, True), self._moment(step))
+            case Look(_, thing, inside):
+                moment = self._moment(step)
+                self._show(thing, moment)
+                if inside:
+                    history.surveyed[self._spot(thing)].append(moment)
+            case SetState():
+                self._set_state(action, self._moment(step))
+            case Label(container, says):
+                moment = self._moment(step)
+                history.labels[container].append(Sticker(moment.time, says))
+                self._show(container, moment)
+            case Claim():
+                self._claim(step, action, person)
+            case Believe(_, content):
+                moment = self._moment(step, person)
+                moment.witnesses, moment.apparent = person, 0
+                self._report(Report(moment.time, content, None))
+            case Sleep():
+                self._moment(step)
+                self._asleep |= person
+            case Aside():
+                self._moment(step)
+            case _:
+                raise TypeError(f"{action!r} is not one of the kinds in sallyanne.events")
+
+    def _moment(self, step: Step, audience: People | None = None) -> Moment:
+        people = self._present[step.room] if audience is None else audience
+        if self._asleep:
+            people &= ~self._asleep
+        moments = self.history.moments
+        moment = Moment(len(moments), step.line, people, people)
+        if step.cause is not None and (step.cause.secret or step.cause.distracted):
+            group = self.history.cast.group
+            secret = group(step.cause.secret)
+            moment.witnesses = (people | secret) & ~group(step.cause.distracted)
+            moment.apparent = people & ~secret
+        moments.append(moment)
+        if (person := actor(step.action)) is not None:
+            self.history.shown[person].append(moment)
+        return moment
+
+    def _put(self, step: Step, action: Place | Move) -> None:
+        assert step.room is not None
+        if action.container is None:
+            spot = self._spot(step.room, True)
+        else:
+            spot = self._spot(action.container, False, action.on or action.container in self._bits)
+        audience = self._present[step.room]
+        hidden = self._unnamed and not self.history.shows(spot, self.history.end)
+        if hidden and isinstance(action, Place):
+            audience &= ~self._unnamed
+        self._relocate(action.thing, spot, self._moment(step, audience))
+
+    def _relocate(self, thing: str, spot: Spot, moment: Moment) -> None:
+        if self._settle(thing, spot, moment):
+            self.history.news.append(moment)
+            self.history.ever_in[spot.name][thing] = None
+        self._show(thing, moment)
+
+    def _settle(self, name: str, spot: Spot | None, moment: Moment) -> bool:
+        stays = self.history.stays[name]
+        moved = not stays or stays[-1].spot != spot
+        if moved:
+            stays.append(Stay(moment.time, spot))
+        return moved
+
+    def _show(self, thing: str, moment: Moment) -> None:
+        """To see a thing is to see all that it lies in."""
+        while True:
+            self.history.shown[thing].append(moment)
+            spot = self.history.stays[thing][-1].spot
+            if spot is None or spot.is_room:
+                return
+            thing = spot.name
+
+    def _set_state(self, action: SetState, moment: Moment) -> None:
+        history, key = self.history, (action.thing, action.state)
+        if history.state(*key, moment.time) != action.value:
+            history.settings[key].append(Setting(moment.time, action.value))
+            history.news.append(moment)
+        history.noticed[key].append(moment)
+        if action.state in SEE_THROUGH:
+            self._show(action.thing, moment)
+        elif action.person is not None:
+            history.handled[action.thing].append(moment)
+
+    def _claim(self, step: Step, claim: Claim, speaker: People) -> None:
+        audience = None
+        if claim.to:
+            audience = speaker | self.history.cast.group(claim.to)
+        elif self.history.rules.broadcast:
+            audience = EVERYONE
+        moment = self._moment(step, audience)
+        self.history.news.append(moment)
+        if claim.content is not None:
+            doubters = self._exits.doubters(speaker, self._present[self._exits.room])
+            self._report(Report(moment.time, claim.content, claim.person, doubters))
+
+    def _report(self, report: Report) -> None:
+        content = report.content
+        state = content.state if isinstance(content, SetState) else None
+        self.history.reports[content.thing, state].append(report)
+        if isinstance(content, Place) and (place := content.container or content.room):
+            self.history.ever_in[place][content.thing] = None

@@ -1,0 +1,72 @@
+"""Who perceived each moment, and the one test of whether a chain covers it.
+
+A set of people is an integer with one bit a person, so that the test costs the same for a cast of
+three as for a hundred, and for a chain of any length. Nothing outside `minds` sees those bits.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+
+People = int
+EVERYONE: People = -1
+
+
+class Cast:
+    """The people of a story, in order of first mention."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.bits = {name: 1 << index for index, name in enumerate(names)}
+
+    def group(self, names: Iterable[str]) -> People:
+        people = 0
+        for name in names:
+            people |= self.bits[name]
+        return people
+
+    def names(self, people: People) -> tuple[str, ...]:
+        return tuple(name for name, bit in self.bits.items() if people & bit)
+
+
+@dataclass(slots=True, eq=False)
+class Moment:
+    """One step of a story, with its audience. `time` counts steps, and a line may hold several."""
+
+    time: int
+    line: int
+    witnesses: People
+    apparent: People
+
+
+time_of = attrgetter("time")
+
+
+class Chain:
+    """ "A thinks that B thinks that...". The empty chain is reality."""
+
+    __slots__ = ("_first", "_later", "people")
+
+    def __init__(self, cast: Cast, people: Iterable[str]) -> None:
+        self.people = tuple(name for name, _ in groupby(people))
+        self._first = cast.group(self.people[:1])
+        self._later = cast.group(self.people[1:])
+
+    def covers(self, moment: Moment) -> bool:
+        """Whether the first person witnessed it and all the later ones appeared to."""
+        return (
+            moment.apparent & self._later == self._later
+            and moment.witnesses & self._first == self._first
+        )
+
+    def latest(self, moments: Sequence[Moment] | None, start: int, end: int) -> Moment | None:
+        """The last of these moments that the chain covers, from `start` to `end` inclusive."""
+        if not moments:
+            return None
+        low = bisect_left(moments, start, key=time_of)
+        covers = self.covers
+        for index in range(bisect_right(moments, end, low, key=time_of) - 1, low - 1, -1):
+            if covers(moments[index]):
+                return moments[index]
+        return None
