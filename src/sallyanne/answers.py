@@ -1,0 +1,51 @@
+"""The reply to a question, from the tracker or from a model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from sallyanne.english.words import key
+from sallyanne.errors import UnreadableError
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    answer: str | None = None
+    """The story's own words without an article, one of the choices, "yes", "no", or None."""
+    status: Literal["answered", "unknown", "unreadable"]
+    """`unknown`: that person has no belief. `unreadable`: see `error`."""
+    line: int | None = None
+    """The sentence that time travel went back to, from 1."""
+    missed: tuple[int, ...] = ()
+    """Later changes that the people asked about did not share."""
+    unread: tuple[int, ...] = ()
+    """Sentences that could not be understood."""
+    rules: str
+    why: str | None = None
+    warnings: tuple[str, ...] = ()
+    """Events that could not have happened as told, each with its line."""
+    error: str | None = None
+
+    def __str__(self) -> str:
+        return self.answer or self.status
+
+    def to_dict(self) -> dict[str, object]:
+        """The reply as JSON would hold it."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in values.items()
+            if value or name not in ("why", "warnings", "error")
+        }
+
+
+def choose(answers: Iterable[str], choices: Sequence[str]) -> str:
+    """The choice that matches the first of these answers to match any."""
+    answers = list(answers)
+    for answer in answers:
+        for choice in choices:
+            if key(choice) == key(answer):
+                return choice
+    raise UnreadableError(
+        f"The answer, {answers[0]!r}, is none of the choices. Add it, or leave the choices out."
+    )

@@ -1,0 +1,1 @@
+"""Text to events and questions, and events and findings back to text."""

@@ -1,0 +1,50 @@
+"""Say in a sentence why an answer is what it is."""
+
+from sallyanne.english.words import listed
+from sallyanne.minds.findings import Finding
+from sallyanne.minds.questions import Question
+
+
+def explain(question: Question, finding: Finding) -> str:
+    chain = question.chain
+    if question.asks.startswith("who"):
+        return (
+            "These are the people whose belief is right." if finding.value else "No one is right."
+        )
+    if question.fact is None:
+        return f"{_subject(chain)} missed {lines(finding.missed) or 'nothing'}."
+    if not chain:
+        if finding.line is None:
+            return "The story does not say."
+        if finding.value is None:
+            return f"The story does not say, as of line {finding.line}."
+        return f"Line {finding.line} made it so."
+
+    subject, line = _subject(chain), finding.line
+    together = " together" if len(set(chain)) > 1 else ""
+    basis = {
+        "sight": f"last saw it{together} at line {line}",
+        "claim": f"heard it said{together} at line {line}",
+        "statement": f"is said to believe it at line {line}",
+        "label": f"saw only the label{together}, at line {line}",
+    }.get(finding.source, f"never saw or heard of it{together}")
+    if finding.value is None and line is not None:
+        basis = f"lost track of it{together} at line {line}"
+    if not finding.missed:
+        return f"{subject} {basis}."
+    missed = "did not share" if together else "missed"
+    changes = "changes" if finding.missed[1:] else "change"
+    return f"{subject} {basis}, and {missed} the {changes} at {lines(finding.missed)}."
+
+
+def lines(numbers: tuple[int, ...], most: int = 6) -> str:
+    """ "line 4", "lines 4 and 7", and for many, the first few and a count."""
+    shown = [str(number) for number in numbers[:most]]
+    if numbers[most:]:
+        shown.append(f"{len(numbers) - most} more")
+    return f"line{'s' * (len(numbers) > 1)} {listed(shown)}" if numbers else ""
+
+
+def _subject(chain: tuple[str, ...]) -> str:
+    people = list(dict.fromkeys(chain))
+    return f"As far as {chain[0]} knows, {listed(people)}" if people[1:] else people[0]

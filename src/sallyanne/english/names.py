@@ -1,0 +1,97 @@
+"""The names of one story: how each is spelled, and whether it is a person, a room or a thing."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from sallyanne.english import words
+from sallyanne.errors import UnreadableError
+from sallyanne.minds.events import Aside, Believe, Claim, Event
+
+Kind = Literal["person", "room", "thing"]
+
+
+class Names:
+    """Spellings that differ only in case, underscores or a dropped adjective are one name."""
+
+    def __init__(self) -> None:
+        self._spellings: dict[str, str] = {}
+        self._kinds: dict[str, Kind] = {}
+        self._endings: dict[str, list[str]] = {}
+
+    @classmethod
+    def of(cls, events: Iterable[Event]) -> "Names":
+        """The names in some events, each as it stands."""
+        people: dict[str, None] = {}
+        rooms: dict[str | None, None] = {}
+        things: dict[str | None, None] = {}
+        for event in events:
+            people.update(dict.fromkeys(event.secret + event.distracted))
+            if person := getattr(event, "person", None):
+                people[person] = None
+            if isinstance(event, Claim | Aside):
+                people.update(dict.fromkeys(event.to if isinstance(event, Claim) else event.people))
+            told = event.content if isinstance(event, Claim | Believe) else event
+            rooms[getattr(told, "room", None)] = None
+            for field in ("thing", "container", "says"):
+                things[getattr(told, field, None)] = None
+        names = cls()
+        groups: list[tuple[Kind, Iterable[str | None]]] = [
+            ("person", people),
+            ("room", rooms),
+            ("thing", things),
+        ]
+        for kind, group in groups:
+            for name in filter(None, group):
+                names._learn(name, kind)
+        return names
+
+    def add(self, name: str, kind: Kind) -> str:
+        """Learn a name, unless it is known already, and return the story's spelling of it."""
+        known = self._spellings.get(words.key(name))
+        if known is None and kind == "thing":
+            # "The box" after "the red box" is that box.
+            longer = [full for full in self._longer(name) if self._kinds[full] == kind]
+            known = longer[0] if len(longer) == 1 else None
+        return known or self._learn(name, kind)
+
+    def kind(self, name: str) -> Kind | None:
+        return self._kinds.get(self._spellings.get(words.key(name), ""))
+
+    def all(self, kind: Kind) -> list[str]:
+        return [name for name, its_kind in self._kinds.items() if its_kind == kind]
+
+    def find(self, name: str, kind: Kind | None = None) -> str:
+        """The story's spelling of a name from a question."""
+        exact = self._spellings.get(words.key(name))
+        found = [exact] if exact else self._longer(name)
+        found = [full for full in found if kind in (None, self._kinds[full])]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise UnreadableError(f"{name!r} could be {' or '.join(found)}. Say which.")
+        raise UnreadableError(self._unknown(name, kind))
+
+    def _unknown(self, name: str, kind: Kind | None) -> str:
+        from difflib import get_close_matches
+
+        known = {
+            key: full for key, full in self._spellings.items() if kind in (None, self.kind(key))
+        }
+        missing = f"The story has no {kind or 'person or thing'} called {name!r}."
+        if close := get_close_matches(words.key(name), known, n=1):
+            return f"{missing} Did you mean {known[close[0]]!r}?"
+        some = list(known.values())
+        more = ", ..." if some[8:] else "."
+        return f"{missing} It has {', '.join(some[:8])}{more}" if some else missing
+
+    def _longer(self, name: str) -> list[str]:
+        return self._endings.get(words.key(name), [])
+
+    def _learn(self, name: str, kind: Kind) -> str:
+        if words.key(name) not in self._spellings:
+            self._spellings[words.key(name)] = name
+            self._kinds[name] = kind
+            parts = name.split()
+            for start in range(1, len(parts)):
+                self._endings.setdefault(words.key(" ".join(parts[start:])), []).append(name)
+        return name

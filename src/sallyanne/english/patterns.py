@@ -1,0 +1,136 @@
+"""Match text against the forms in `patterns.toml`."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from sallyanne.english import words
+
+_FORMS = words.load("patterns.toml")
+_WORD = r"[^\W_][\w'-]*+\.?+"
+_PHRASE = rf"\"?{_WORD}(?: {_WORD}){{0,4}}?\"?"
+_LIST = rf"{_PHRASE}(?:(?:,? and |, ){_PHRASE})*?"
+_SINGLE = ("person", "thing", "container", "room", "source", "place", "subject", "topic")
+_SEVERAL = ("people", "to", "secret", "distracted", "subjects")
+_NAME_SLOTS = frozenset(_SINGLE + _SEVERAL)
+_PLACES = ("container", "room", "source", "place")
+_SLOTS = {
+    **dict.fromkeys(_SINGLE, _PHRASE),
+    **dict.fromkeys(_SEVERAL, _LIST),
+    **dict.fromkeys(("fact", "indirect", "rest", "event"), ".+?"),
+    "prep": "(?:back )?(?:in|inside|into|on|onto|to|at|with)",
+    "state": f"(?:not )?(?:{'|'.join(words.STATES)})",
+    "change": "|".join(words.CHANGES),
+    "mark": "|".join(words.MARKS),
+    "number": r"\d{1,9}",
+}
+_LINKS = re.compile(
+    r"(?:(?:and )?then|later|next|meanwhile|finally|afterwards?|after that),? ", re.I
+)
+
+
+class Name(NamedTuple):
+    text: str
+    bare: bool
+    """Whether it came without an article, as people's names do."""
+
+
+class Match(NamedTuple):
+    kind: str
+    names: dict[str, tuple[Name, ...]]
+    text: dict[str, str]
+    """The slots that hold no names."""
+
+
+def match(table: str, text: str) -> Match | None:
+    """The first form of a table that fits the text."""
+    lowered = text.lower()
+    for kind, has_keyword, form in _forms(table):
+        if has_keyword(lowered) and (found := _compiled(form).fullmatch(text)):
+            result = Match(kind, {}, {})
+            for slot, value in found.groupdict().items():
+                if value is None:
+                    continue
+                if slot not in _NAME_SLOTS:
+                    result.text[slot] = value
+                elif names := _names(slot, value):
+                    result.names[slot] = names
+                else:
+                    break
+            else:
+                return result
+    return None
+
+
+@lru_cache(maxsize=1 << 15)
+def match_sentence(sentence: str) -> Match | None:
+    if sentence.endswith("?"):
+        return None
+    text = sentence.rstrip(".! ")
+    if text.endswith('."'):
+        text = text[:-2] + '"'
+    link = _LINKS.match(text)
+    return match("sentences", text[link.end() :] if link else text)
+
+
+@cache
+def _forms(table: str) -> list[tuple[str, Callable[[str], object], str]]:
+    def expand(form: str) -> str:
+        return re.sub(r"<(\w+)>", lambda verb: f"({_FORMS['verbs'][verb[1]]})", form)
+
+    forms = [(kind, expand(form)) for kind, forms in _FORMS[table].items() for form in forms]
+    return [(kind, _keyword(form).search, form) for kind, form in forms]
+
+
+def _keyword(form: str) -> re.Pattern[str]:
+    """A form's longest fixed stretch: a quick test that spares compiling and trying most forms."""
+    depth, parts = 0, [""]
+    for token in re.findall(r"\\.|\{\w+\}|.", form):
+        depth += (token == "(") - (token == ")")
+        if token.startswith("{") and depth:
+            return re.compile("")
+        if token.startswith("{"):
+            parts.append("")
+        else:
+            parts[-1] += token
+    fixed = [part for part in parts if re.fullmatch(part, "") is None]
+    return re.compile(max(fixed, key=len, default=""))
+
+
+@cache
+def _compiled(form: str) -> re.Pattern[str]:
+    filled = re.sub(r"\{(\w+)\}", lambda slot: f"(?P<{slot[1]}>{_SLOTS[slot[1]]})", form)
+    return re.compile(filled, re.IGNORECASE)
+
+
+@lru_cache(maxsize=1 << 14)
+def _names(slot: str, text: str) -> tuple[Name, ...]:
+    """The names in a slot, or none if any of them is more than a name."""
+    names = []
+    for phrase in re.split(r",? and |, ", text, flags=re.IGNORECASE):
+        parts = phrase.strip('"').split()
+        bare = len(parts) == 1 or parts[0].lower() not in words.DETERMINERS
+        parts = parts if bare else parts[1:]
+        # "In trouble" and "to bed" name no place.
+        is_idiom = slot in _PLACES and bare and phrase.islower() and not words.is_room(phrase)
+        if is_idiom or not _is_name(parts, bare):
+            return ()
+        names.append(Name(" ".join(parts), bare))
+    return tuple(names) if slot in _SEVERAL or len(names) == 1 else ()
+
+
+def _is_name(parts: list[str], bare: bool) -> bool:
+    if not parts or "of" in (parts[0], parts[-1]):
+        return False
+    for index, word in enumerate(parts):
+        lowered = word.lower()
+        initial = bare and len(parts) == 1 and word == "A"
+        if lowered in words.GRAMMAR and not initial:
+            return False
+        is_adverb = lowered.endswith("ly") and lowered not in words.NOT_ADVERBS
+        if is_adverb and len(parts) > 1 and (word.islower() if index else bare):
+            return False
+    # "Mary Jane" is a name, and so is "Mary's bag". "Mary tried" is not.
+    proper = bare and parts[0][0].isupper() and "'" not in parts[0]
+    return not proper or all(word[0].isupper() or word.isdigit() for word in parts)

@@ -1,0 +1,144 @@
+"""Read a question about a story."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from functools import lru_cache
+from typing import Literal, NamedTuple, cast
+
+from sallyanne.english.names import Names
+from sallyanne.english.patterns import Match, match, match_sentence
+from sallyanne.english.reader import Builder
+from sallyanne.english.sentences import tidy
+from sallyanne.errors import UnreadableError
+from sallyanne.minds.events import Event
+from sallyanne.minds.questions import (
+    AfterLine,
+    BeforeArrival,
+    Beginning,
+    Contents,
+    Fact,
+    Question,
+    When,
+    Where,
+)
+
+Level = Literal["place", "room", "container"]
+_CORES = {"place": "where", "room": "where", "container": "where"}
+
+
+class Outline(NamedTuple):
+    """The form of a question, before its names are looked up in any story."""
+
+    opening: str
+    people: tuple[Match, ...]
+    """The parts that each name one person of the chain."""
+    core: Match
+    time: Match | None
+
+    @property
+    def order(self) -> int:
+        return len(self.people)
+
+    @property
+    def in_the_past(self) -> bool:
+        return self.time is not None and self.time.kind != "end"
+
+
+@lru_cache(maxsize=1 << 14)
+def outline(text: str) -> Outline | None:
+    body = tidy(text).rstrip("?.! ")
+    time = match("times", body)
+    opening = match("openings", time.text["rest"] if time else body)
+    if opening is None:
+        return None
+    rest, thinkers = opening.text["rest"], []
+    while thinker := match("thinkers", rest):
+        thinkers.append(thinker)
+        rest = thinker.text["rest"]
+    core = match(_CORES.get(opening.kind, opening.kind), rest)
+    people = tuple(form for form in (*thinkers, core) if form and "person" in form.names)
+    return core and Outline(opening.kind, people, core, time)
+
+
+def read_question(text: str, names: Names, events: Sequence[Event]) -> Question:
+    """Raises `UnreadableError` for a form that we do not know or a name that the story lacks."""
+    builder, form = Builder(names, learn=False), outline(text)
+    chain = tuple([builder.one(part, "person") for part in form.people]) if form else ()
+    question = form and _core(form.opening, form.core, builder)
+    if form is None or question is None:
+        raise UnreadableError(
+            f"I could not read the question {tidy(text)!r}. Try a form such as 'Where is the"
+            " key?', 'Where will Ann look for the key?' or 'Where does Ann think Bob thinks the"
+            " key is?'."
+        )
+    when = _when(form.time, builder, events) if form.time else None
+    return Question(question.fact, chain, when, question.asks)
+
+
+def _core(opening: str, core: Match, builder: Builder) -> Question | None:
+    if opening in _CORES:
+        return Question(_fact(core, builder, opening))
+    if core.kind == "missed":
+        return Question(None)
+    if core.kind == "knows":
+        indirect = match("indirect", core.text["indirect"])
+        if indirect is None or (fact := _fact(indirect, builder, indirect.kind)) is None:
+            return None
+        if opening == "who":
+            return Question(fact, asks="who knows that" if indirect.kind == "that" else "who knows")
+        return Question(fact, asks="knows that" if indirect.kind == "that" else "knows")
+    fact = _fact(core, builder, "place")
+    return None if fact is None else Question(fact)
+
+
+def _fact(form: Match, builder: Builder, level: str) -> Fact | None:
+    if "fact" in form.text:
+        return builder.fact(form.text["fact"])
+    if form.kind == "contents":
+        place = builder.one(form, "place")
+        return Contents(place, builder.names.kind(place) == "room")
+    if form.kind == "state":
+        return builder.state(form)
+    if "prep" in form.text:
+        return builder.place(form)
+    return Where(builder.one(form, "subject"), cast(Level, level))
+
+
+def _when(time: Match, builder: Builder, events: Sequence[Event]) -> When:
+    match time.kind:
+        case "beginning":
+            return Beginning()
+        case "end":
+            return None
+        case "after_line" | "before_line":
+            return AfterLine(int(time.text["number"]) - (time.kind == "before_line"))
+        case "before_room" if not time.names["room"][0].bare:
+            return BeforeArrival(builder.names.find(time.names["room"][0].text, "room"))
+    told = time.text.get("event") or time.names["room"][0].text
+    return AfterLine(_line_of(told, builder, events) - (time.kind != "after"))
+
+
+def _line_of(sentence: str, builder: Builder, events: Sequence[Event]) -> int:
+    """The latest line that tells of this."""
+    form = match_sentence(sentence)
+    if wanted := builder.events(form, 0) if form else []:
+        lines = [
+            {event.line or number for number, event in enumerate(events, 1) if _fits(event, part)}
+            for part in wanted
+        ]
+        if fitting := set.intersection(*lines):
+            return max(fitting)
+    raise UnreadableError(
+        f"I could not find where in the story {sentence!r}. Use the story's own words, or a line"
+        " number, as in 'before line 4'."
+    )
+
+
+def _fits(event: Event, wanted: Event) -> bool:
+    """Whether a description fits an event. It may leave out the room, and how one got there."""
+    parts = {field.name for field in fields(wanted) if not field.kw_only} - {"how"}
+    if getattr(wanted, "room", None) is None:
+        parts.discard("room")
+    return type(event) is type(wanted) and all(
+        getattr(event, part) == getattr(wanted, part) for part in parts
+    )

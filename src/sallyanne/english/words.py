@@ -1,0 +1,41 @@
+"""The word lists, and how two spellings of a name are compared."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+
+def load(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+_WORDS = load("words.toml")
+GRAMMAR = frozenset(_WORDS["grammar"].split())
+NOT_ADVERBS = frozenset(_WORDS["not_adverbs"].split())
+DETERMINERS = frozenset(_WORDS["determiners"].split())
+ROOMS = frozenset(room.strip() for room in _WORDS["rooms"].split(","))
+STATES: dict[str, tuple[str, bool]] = {
+    word: (state, value) for word, (state, value) in _WORDS["states"].items()
+}
+CHANGES = {verb: word for word, verbs in _WORDS["changes"].items() for verb in verbs.split()}
+MARKS: list[str] = _WORDS["marks"]["all"]
+
+
+@lru_cache(maxsize=1 << 14)
+def key(name: str) -> str:
+    """A name without its case, article, punctuation or underscores."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
+    return " ".join(words[1:] if words[1:] and words[0] in DETERMINERS else words) or name.strip()
+
+
+def listed(names: Sequence[str]) -> str:
+    """ "Ann", "Ann and Bob", "Ann, Bob and Cy"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def is_room(name: str) -> bool:
+    return key(name).rpartition(" ")[2] in ROOMS
