@@ -1,0 +1,1 @@
+"""Benchmark data: file formats, scoring, generators and the audit."""

@@ -1,0 +1,36 @@
+"""Answer the items of a data file."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Protocol
+
+from sallyanne.answers import Answer
+from sallyanne.datasets.items import Item
+from sallyanne.minds.rules import EVERYDAY
+from sallyanne.story import from_sentences
+
+story_of = lru_cache(maxsize=32)(from_sentences)
+"""Files repeat a story for each of its questions, and it only needs reading once."""
+
+
+class Answerer(Protocol):
+    """The tracker, or a trained model."""
+
+    def answer(self, items: Sequence[Item]) -> list[Answer]: ...
+
+
+class Tracker:
+    """The exact tracker. `rules` overrides each item's own, which override the `default`."""
+
+    def __init__(self, rules: str | None = None, default: str | None = None) -> None:
+        self._rules = rules
+        self._default = default or EVERYDAY.name
+
+    def rules_for(self, item: Item) -> str:
+        return self._rules or item.rules or self._default
+
+    def answer(self, items: Sequence[Item]) -> list[Answer]:
+        return [
+            story_of(item.sentences, self.rules_for(item)).ask(item.question, choices=item.choices)
+            for item in items
+        ]

@@ -1,0 +1,112 @@
+"""bAbI-style text, as used by bAbI, ToM-bAbI and ToMi. `docs/formats.md` describes it."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from sallyanne.datasets.items import Belief, Item
+from sallyanne.english.sentences import tidy
+from sallyanne.errors import SallyanneError
+from sallyanne.files import STDIN, read_text
+
+_LINE = re.compile(r"\s*(\d{1,9})\s+([^\t]*)\t?(.*)")
+_OBSERVERS = re.compile(r"\s*(?:[1-9]\d{0,3}(?:\s+|$))*")
+_EXAMPLE = "'7 Where is the key?<tab>box'"
+
+
+def trace_beside(path: Path) -> Path | None:
+    trace = path.with_suffix(".trace")
+    return trace if path not in (STDIN, trace) and trace.is_file() else None
+
+
+def parse(text: str, source: str, trace: Path | None = None) -> list[Item]:
+    marks = list(map(_belief, filter(str.strip, read_text(trace).split("\n")))) if trace else []
+    items: list[Item] = []
+    sentences: list[str] = []
+    observers: list[tuple[int, ...]] = []
+    last = 0
+    answer: str | None = ""
+    for at, line in enumerate(text.split("\n"), 1):
+        if not line or line.isspace():
+            continue
+        if (parts := _parts(line)) is None:
+            raise SallyanneError(
+                f"{source}, line {at}: it does not start with a number. Use bAbI-style lines"
+                f" such as '1 Ann entered the hall.' and {_EXAMPLE}, or JSON Lines."
+            )
+        if parts[0] == 1:
+            _check_asked(answer, source, at - 1)
+            sentences, observers = [], []
+        elif parts[0] != last + 1:
+            raise SallyanneError(
+                f"{source}, line {at}: it is numbered {parts[0]}, not {last + 1} or 1. Restore the"
+                " missing lines or renumber the story."
+            )
+        last, words, answer, seen = parts
+        if answer is None:
+            sentences.append(words)
+            observers.append(seen)
+            continue
+        if not answer or not sentences:
+            lacks = "an answer after a tab" if sentences else "a story before it"
+            raise SallyanneError(f"{source}, line {at}: a question needs {lacks}: {_EXAMPLE}.")
+        item = Item(
+            sentences=tuple(sentences),
+            question=words,
+            answer=answer,
+            belief=marks[len(items)] if len(items) < len(marks) else None,
+            observers=tuple(observers) if any(observers) else None,
+            line=at,
+        )
+        items.append(item)
+    _check_asked(answer, source, text.rstrip().count("\n") + 1)
+    if trace and len(marks) != len(items):
+        raise SallyanneError(
+            f"{trace} has {len(marks)} lines for {len(items)} questions. Use the trace that was"
+            " made with this file, or move it away."
+        )
+    return items
+
+
+@lru_cache(maxsize=1024)
+def _parts(line: str) -> tuple[int, str, str | None, tuple[int, ...]] | None:
+    """A line's number and words, and its answer if it is a question, or else its observers."""
+    if (found := _LINE.match(line)) is None:
+        return None
+    number, words, rest = found.groups()
+    if "?" in words or not _OBSERVERS.fullmatch(rest):
+        return int(number), tidy(words), rest.partition("\t")[0].strip(), ()
+    return int(number), tidy(words), None, tuple(map(int, rest.split()))
+
+
+def _check_asked(answer: str | None, source: str, line: int) -> None:
+    if answer is None:
+        raise SallyanneError(
+            f"{source}, line {line}: a story ends without a question. If the file was cut short,"
+            f" fetch it again; otherwise add one, such as {_EXAMPLE}."
+        )
+
+
+def _belief(row: str) -> Belief | None:
+    # The last field is the type of the story, which says nothing of this question.
+    kind = row.rpartition(",")[0].rstrip()
+    return None if not kind.endswith("_tom") else "true" if kind.endswith("_no_tom") else "false"
+
+
+def remarked(row: str, belief: Belief) -> str:
+    """A line of a trace with another mark, if it has one."""
+    return re.sub(r"(_no)?_tom(?=,[^,]*$)", "_no_tom" if belief == "true" else "_tom", row)
+
+
+def relabelled(line: str, answer: str) -> str:
+    question, _, *rest = line.split("\t")
+    return "\t".join([question, answer, *rest])
+
+
+def write(item: Item) -> str:
+    """An item as a story of its own. The last field, for supporting lines, is 1 as in ToMi."""
+    lines = [f"{number} {sentence}" for number, sentence in enumerate(item.sentences, 1)]
+    if item.observers is not None:
+        pairs = zip(lines, item.observers, strict=True)
+        lines = [f"{line}\t{' '.join(map(str, seen))}" for line, seen in pairs]
+    return "\n".join([*lines, f"{len(lines) + 1} {item.question}\t{item.answer}\t1\n"])

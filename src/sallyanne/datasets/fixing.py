@@ -1,0 +1,61 @@
+"""Write a copy of a data file with its wrong labels corrected, and nothing else changed."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from sallyanne.datasets import babi
+from sallyanne.datasets.answering import story_of
+from sallyanne.datasets.audit import Fault
+from sallyanne.datasets.items import Belief, Dataset
+from sallyanne.datasets.loading import manifest_path
+from sallyanne.datasets.writing import write_manifest
+from sallyanne.files import read_text, write_text
+from sallyanne.story import true_answer
+
+
+def write_fixed(source: Path, dataset: Dataset, faults: list[Fault], output: Path) -> None:
+    """The trace and manifest beside the source are copied too, since they imply its rules."""
+    if dataset.format == "json":
+        data = json.loads(dataset.text)
+        rows = data.get("data", [data]) if isinstance(data, dict) else data
+        for fault in faults:
+            _fix_row(rows[fault.index], fault)
+        text = json.dumps(data, indent=1, ensure_ascii=False) + "\n"
+    else:
+        lines = dataset.text.split("\n")
+        for fault in faults:
+            line = lines[fault.item.line - 1]
+            if dataset.format == "babi":
+                line = babi.relabelled(line, fault.answer.answer or "")
+            else:
+                line = json.dumps(_fix_row(json.loads(line), fault), ensure_ascii=False)
+            lines[fault.item.line - 1] = line
+        text = "\n".join(lines)
+    write_text(output, text)
+
+    if dataset.format == "babi" and (trace := babi.trace_beside(source)):
+        rows = [row for row in read_text(trace).split("\n") if row.strip()]
+        for fault in faults:
+            rows[fault.index] = babi.remarked(rows[fault.index], _belief(fault))
+        write_text(output.with_suffix(".trace"), "\n".join(rows) + "\n")
+    if manifest_path(source).is_file():
+        sha = hashlib.sha256(text.encode()).hexdigest()
+        manifest = json.loads(read_text(manifest_path(source)))
+        write_manifest(output, manifest | {"sha256": sha, "corrected_labels": len(faults)})
+
+
+def _fix_row(row: dict[str, Any], fault: Fault) -> dict[str, Any]:
+    for name in row:
+        if name.strip().lower() == "answer":
+            row[name] = fault.answer.answer
+        elif name.strip().lower() == "belief" and fault.item.belief is not None:
+            row[name] = _belief(fault)
+    return row
+
+
+def _belief(fault: Fault) -> Belief:
+    item = fault.item
+    reality = true_answer(story_of(item.sentences, fault.answer.rules), item.question, item.choices)
+    return "true" if reality.answer == fault.answer.answer else "false"

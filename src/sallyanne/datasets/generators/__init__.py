@@ -1,0 +1,36 @@
+"""Data sets of any size, labelled by the tracker. Story i depends only on the seed and i."""
+
+import random
+from collections.abc import Iterator
+from typing import Protocol
+
+from sallyanne.datasets.generators.false_belief import FalseBelief
+from sallyanne.datasets.generators.nested import Nested
+from sallyanne.datasets.generators.tom_babi import TomBabi
+from sallyanne.datasets.generators.tomi import Tomi
+from sallyanne.datasets.items import Item
+
+
+class Generator(Protocol):
+    """A frozen dataclass whose fields are its settings."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def rules(self) -> str: ...
+
+    def story(self, chance: random.Random, index: int, name: str) -> list[Item]:
+        """The questions of one story. Their ids begin with `name`."""
+
+
+KINDS: dict[str, type[Tomi | TomBabi | FalseBelief | Nested]] = {
+    kind.kind: kind for kind in (Tomi, TomBabi, FalseBelief, Nested)
+}
+
+
+def generate(generator: Generator, stories: int, seed: int | str) -> Iterator[Item]:
+    for index in range(stories):
+        # Seeding by a string hashes it, so neighbouring seeds share no stories.
+        name = f"{generator.kind}-{seed}-{index}"
+        yield from generator.story(random.Random(name), index, name)

@@ -1,0 +1,81 @@
+"""What the generators share: the word lists, and the tracker as the source of every label."""
+
+import math
+import tomllib
+from collections.abc import Sequence
+from dataclasses import field
+from pathlib import Path
+from typing import TypeVar
+
+from sallyanne.datasets.items import Belief
+from sallyanne.errors import SallyanneError
+from sallyanne.minds.events import Event
+from sallyanne.minds.findings import find
+from sallyanne.minds.questions import Beginning, Question, When, Where
+from sallyanne.minds.rules import preset
+from sallyanne.minds.staging import Staging
+from sallyanne.minds.tracker import track
+
+Value = TypeVar("Value")
+_WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+PEOPLE: list[str] = _WORDS["people"].split()
+ROOMS: list[str] = _WORDS["rooms"].split()
+CONTAINERS: list[str] = _WORDS["containers"].split()
+THINGS: list[str] = _WORDS["things"].split()
+
+
+class Oracle:
+    """The tracker, asked directly and not in English."""
+
+    def __init__(self, events: Sequence[Event], rules: str) -> None:
+        self._history = track(Staging(events), preset(rules))
+
+    def where(self, thing: str, chain: tuple[str, ...] = (), when: When = None) -> str | None:
+        value = find(self._history, Question(Where(thing), chain, when)).value
+        assert value is None or isinstance(value, str)
+        return value
+
+    def belief(self, thing: str, answer: str | None, when: When = None) -> Belief:
+        return "true" if answer == self.where(thing, (), when) else "false"
+
+    def observers(self, cast: Sequence[str]) -> tuple[tuple[int, ...], ...]:
+        """For each line, its witnesses as numbers from 1 in the order of the cast."""
+        lines = self._history.witnesses()
+        return tuple(
+            tuple(sorted(cast.index(name) + 1 for name in lines[n])) for n in sorted(lines)
+        )
+
+    def ask(
+        self, thing: str, chain: tuple[str, ...] | None
+    ) -> tuple[str, str | None, Belief | None]:
+        """A question in ToMi's words, its answer and its mark. No chain asks for the beginning."""
+        if chain is None:
+            return (
+                f"Where was the {thing} at the beginning?",
+                self.where(thing, (), Beginning()),
+                None,
+            )
+        answer = self.where(thing, chain)
+        if not chain:
+            return f"Where is the {thing} really?", answer, None
+        question = (
+            f"Where does {chain[0]} think that {chain[1]} searches for the {thing}?"
+            if chain[1:]
+            else f"Where will {chain[0]} look for the {thing}?"
+        )
+        return question, answer, self.belief(thing, answer)
+
+
+def setting(default: Value, help: str, opposite: str | None = None) -> Value:
+    """A field of a generator, which the command line offers as an option."""
+    return field(default=default, metadata={"help": help, "opposite": opposite})
+
+
+def in_share(index: int, share: float) -> bool:
+    """True for that share of the first n indices, as nearly as can be, whatever n is."""
+    return math.floor((index + 1) * share) > math.floor(index * share)
+
+
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise SallyanneError(f"--{name} is {value}. Give a value from {low} to {high}.")

@@ -1,0 +1,67 @@
+"""One question about one story, whatever file it came from."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Belief = Literal["true", "false"]
+Format = Literal["babi", "jsonl", "json"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    sentences: tuple[str, ...]
+    question: str
+    answer: str | None = None
+    """The label. None in a labelled item means that the person does not know."""
+    labelled: bool = True
+    choices: tuple[str, ...] = ()
+    id: object = None
+    rules: str | None = None
+    belief: Belief | None = None
+    """Whether the file marks this as a question about a true or a false belief."""
+    observers: tuple[tuple[int, ...], ...] | None = None
+    """For each sentence, the numbers from 1 of those who the file says observe it."""
+    cast: tuple[str, ...] = ()
+    """The observers' names in order of number, where they are known."""
+    line: int = 0
+    """Where it stands in its file, from 1."""
+    extra: Mapping[str, object] = field(default_factory=dict)
+    """The row's other keys."""
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    items: list[Item]
+    format: Format
+    rules: str | None = None
+    """The preset that the file's format or manifest implies."""
+    text: str = ""
+
+    def where(self, item: Item) -> str:
+        return f"{'Row' if self.format == 'json' else 'Line'} {item.line}"
+
+
+def digest(items: Iterable[Item]) -> str:
+    """A hash of all that a model can learn from these items."""
+    sha = hashlib.sha256()
+    for item in items:
+        sha.update(repr((item.sentences, item.question, item.answer, item.observers)).encode())
+    return sha.hexdigest()
+
+
+def to_row(item: Item) -> dict[str, object]:
+    row = {
+        "id": item.id,
+        "story": "\n".join(item.sentences),
+        "question": item.question,
+        "choices": item.choices or None,
+        "answer": item.answer,
+        "rules": item.rules,
+        "belief": item.belief,
+        "observers": item.observers,
+        "cast": item.cast or None,
+    }
+    required = {"answer"} if item.labelled else set()
+    return {k: v for k, v in row.items() if v is not None or k in required} | dict(item.extra)

@@ -1,0 +1,135 @@
+"""JSON rows: one a line, or all in one array as Hi-ToM has them."""
+
+import json
+import re
+from functools import lru_cache
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from sallyanne.datasets.items import Item
+from sallyanne.english.sentences import split
+from sallyanne.errors import SallyanneError
+from sallyanne.minds.rules import preset
+
+VERSION = 1
+_EXAMPLE = '{"story": "...", "question": "..."}'
+_split = lru_cache(maxsize=64)(split)
+
+
+class Row(BaseModel):
+    """What a row must look like. Keys that we do not know are kept."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    story: str
+    question: str = Field(pattern=r"\S")
+    answer: str | None = None
+    choices: list[str] | None = None
+    id: Any = None
+    rules: str | None = None
+    belief: Any = None
+    observers: list[list[int]] | None = None
+    cast: list[str] | None = None
+    sallyanne_format: Literal[1] = 1
+
+    @field_validator("story", mode="before")
+    @classmethod
+    def _sentences(cls, story: object) -> object:
+        is_list = isinstance(story, list) and all(isinstance(line, str) for line in story)
+        return "\n".join(story) if is_list and isinstance(story, list) else story
+
+    @field_validator("answer", mode="before")
+    @classmethod
+    def _yes_or_no(cls, answer: object) -> object:
+        return ("yes" if answer else "no") if isinstance(answer, bool) else answer
+
+    @field_validator("choices", mode="before")
+    @classmethod
+    def _lettered(cls, choices: object) -> object:
+        """Hi-ToM writes "A. box, B. bag"."""
+        if isinstance(choices, str) and choices.startswith("A. "):
+            return re.split(r", [A-Z]\. ", choices.removeprefix("A. "))
+        return choices
+
+
+def load_json(text: str, where: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
+        problem = f"{error.msg.removesuffix(' at')} at {place}"
+    except (RecursionError, ValueError):
+        problem = "it nests too deeply or holds too long a number"
+    raise SallyanneError(f"{where}: not valid JSON ({problem}). A row looks like {_EXAMPLE}.")
+
+
+def to_item(data: object, where: str, line: int) -> Item:
+    if not isinstance(data, dict):
+        raise SallyanneError(f"{where}: a row must be a JSON object, such as {_EXAMPLE}.")
+    known = {name: name.strip().lower() for name in data}
+    data = {
+        lowered if lowered in Row.model_fields and lowered not in data else name: data[name]
+        for name, lowered in known.items()
+    }
+    try:
+        row = Row.model_validate(data)
+        if row.rules is not None:
+            preset(row.rules)
+    except ValidationError as error:
+        raise SallyanneError(f"{where}: {_problem(error)}") from None
+    except SallyanneError as error:
+        raise SallyanneError(f"{where}: {error}") from None
+    if not (sentences := _split(row.story)):
+        raise SallyanneError(f'{where}: "story" is empty. Give it at least one sentence.')
+    if row.observers is not None and (
+        len(row.observers) != len(sentences) or any(n < 1 for seen in row.observers for n in seen)
+    ):
+        raise SallyanneError(
+            f'{where}: "observers" needs one list of numbers from 1 for each of the story\'s'
+            f" {len(sentences)} sentences."
+        )
+    extra = dict(row.model_extra or {})
+    belief = row.belief if row.belief in ("true", "false") else None
+    if row.belief is not None and belief is None:
+        extra["belief"] = row.belief
+    return Item(
+        sentences=sentences,
+        question=row.question,
+        answer=row.answer,
+        labelled="answer" in row.model_fields_set,
+        choices=tuple(row.choices or ()),
+        id=row.id,
+        rules=row.rules,
+        belief=belief,
+        observers=None if row.observers is None else tuple(map(tuple, row.observers)),
+        cast=tuple(row.cast or ()),
+        line=line,
+        extra=extra,
+    )
+
+
+def _problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    name = first["loc"][0] if first["loc"] else "the row"
+    if name == "sallyanne_format":
+        return f"this sallyanne reads rows of format {VERSION} only. Upgrade sallyanne."
+    if first["type"] in ("missing", "string_pattern_mismatch"):
+        return f'"{name}" is missing or empty. A row looks like {_EXAMPLE}.'
+    return f'"{name}": {first["msg"].lower()}. Correct it or remove the row.'
+
+
+def parse_line(text: str, source: str, line: int) -> Item:
+    where = f"{source}, line {line}"
+    return to_item(load_json(text, where), where, line)
+
+
+def whole(text: str, source: str) -> list[Any] | None:
+    """The rows of a file that is one JSON value, or None for JSON Lines."""
+    first = text.lstrip().partition("\n")[0].strip()
+    if first.startswith("{") and not re.fullmatch(r'\{\s*("data"\s*:.*)?', first):
+        return None
+    data = load_json(text, source)
+    if isinstance(data, dict):
+        data = data["data"] if isinstance(data.get("data"), list) else [data]
+    return data if isinstance(data, list) else [data]
