@@ -1,0 +1,105 @@
+"""Everything that decides a training run, and the named recipes. Needs no torch."""
+
+from collections.abc import Mapping
+from typing import Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from sallyanne.errors import SallyanneError
+
+ModelName = Literal[
+    "entnet",
+    "memory-updater",
+    "heuristic-time-travel",
+    "learned-time-travel",
+    "memn2n",
+    "multi-observer",
+    "relnet",
+]
+MODELS: tuple[str, ...] = get_args(ModelName)
+
+
+class Settings(BaseModel):
+    """The defaults are the 2021 paper's. `docs/models.md` describes each setting."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    model: ModelName
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    dimension: int = Field(100, ge=1, le=4096)
+    hops: int = Field(1, ge=1, le=32)
+    encoder: Literal["mask", "bag"] = "mask"
+    slots: Literal["all", "mentioned"] = "all"
+    start: Literal["random", "keyed"] = "random"
+    memory_size: int = Field(50, ge=1, le=10_000)
+    tying: Literal["adjacent", "layerwise"] = "adjacent"
+    marks: Literal["none", "position", "name"] = "none"
+    width: int = Field(256, ge=1, le=4096)
+
+    epochs: int = Field(200, ge=1)
+    batch_size: int = Field(32, ge=1)
+    by_story: bool = False
+    rate: float = Field(0.01, gt=0)
+    schedule: Literal["halve", "constant", "cosine"] = "halve"
+    clip: float = Field(40, gt=0)
+    patience: int = Field(0, ge=0)
+    linear_start: int = Field(0, ge=0)
+    rename: bool = False
+    location_steps: Literal["one", "all"] = "one"
+    location_weight: float = Field(1, ge=0)
+
+
+_FAST = {"by_story": True, "schedule": "cosine", "patience": 15, "rename": True}
+_ENTITY_NETWORK: dict[str, dict[str, object]] = {
+    "paper": {},
+    "fast": {
+        **_FAST,
+        "slots": "mentioned",
+        "start": "keyed",
+        "epochs": 30,
+        "batch_size": 16,
+        "rate": 0.004,
+        "location_steps": "all",
+        "location_weight": 0.3,
+    },
+}
+_MEMORY_NETWORK = {
+    "paper": {"dimension": 50, "hops": 3, "epochs": 100, "schedule": "constant"},
+    "fast": _FAST | {"dimension": 50, "hops": 3, "epochs": 40},
+}
+_RELATION_NETWORK = {
+    "paper": {"dimension": 32, "memory_size": 20, "rate": 2e-4, "schedule": "constant"},
+    "fast": _FAST | {"dimension": 32, "memory_size": 20, "rate": 2e-3, "width": 64, "epochs": 30},
+}
+RECIPES: dict[str, Mapping[str, Mapping[str, object]]] = {
+    # Without the attention over keys, the keyed start ends about four points lower.
+    "entnet": {
+        "paper": {},
+        "fast": _ENTITY_NETWORK["fast"]
+        | {"start": "random", "rate": 0.01, "epochs": 80, "patience": 0},
+    },
+    "memory-updater": _ENTITY_NETWORK,
+    "heuristic-time-travel": _ENTITY_NETWORK,
+    "learned-time-travel": _ENTITY_NETWORK,
+    "memn2n": _MEMORY_NETWORK,
+    "multi-observer": _MEMORY_NETWORK,
+    "relnet": _RELATION_NETWORK,
+}
+
+
+def recipe(model: str, name: str = "fast", /, **changes: object) -> Settings:
+    """A model's `fast` or `paper` settings, with any changes."""
+    if model not in RECIPES:
+        raise SallyanneError(f"There is no model called {model!r}. Use {', '.join(MODELS)}.")
+    if name not in RECIPES[model]:
+        raise SallyanneError(f"There is no recipe called {name!r}. Use fast or paper.")
+    try:
+        return Settings.model_validate({**RECIPES[model][name], **changes, "model": model})
+    except ValidationError as error:
+        first = error.errors()[0]
+        setting = first["loc"][0]
+        if first["type"] == "extra_forbidden":
+            known = ", ".join(name for name in Settings.model_fields if name != "model")
+            raise SallyanneError(f"There is no setting called {setting!r}. Use {known}.") from None
+        raise SallyanneError(f"{setting} cannot be {first['input']!r}: {first['msg']}.") from None

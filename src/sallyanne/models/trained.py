@@ -1,0 +1,124 @@
+"""A trained network that answers questions as the tracker does."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from sallyanne.answers import Answer
+from sallyanne.datasets.items import Item
+from sallyanne.english.sentences import split
+from sallyanne.errors import SallyanneError, UnreadableError
+from sallyanne.minds.rules import preset
+from sallyanne.models import checkpoint
+from sallyanne.models.batches import Batch, encode
+from sallyanne.models.network import Network, Output
+from sallyanne.models.trainer import run
+from sallyanne.models.vocabulary import NO_BELIEF, PAD, answer_word
+
+
+class Model:
+    def __init__(self, network: Network, rules: str) -> None:
+        self.network = network
+        self.rules = rules
+        """The rules of its training data."""
+        self._overridden = False
+
+    @classmethod
+    def load(cls, folder: str | Path, *, device: str = "cpu") -> "Model":
+        network, config = checkpoint.load(Path(folder))
+        return cls(network.to(find_device(device)), config.rules)
+
+    def ask(self, story: str, question: str) -> Answer:
+        return self.answer([Item(sentences=split(story), question=question)])[0]
+
+    def inspect(self, story: str, question: str) -> Output:
+        """The logits and named internals for one question, each with a first dimension of 1."""
+        item = Item(sentences=split(story), question=question)
+        self._check(item)
+        return next(run(self.network, self._encode([item])))[1]
+
+    def under(self, rules: str | None, implied: str | None) -> "Model":
+        """Refuse rules that the model did not learn. `rules` overrides a file's and a row's."""
+        self._check_rules(rules or implied)
+        self._overridden = rules is not None
+        return self
+
+    def _check_rules(self, rules: str | None) -> None:
+        # Rules that differ only in trust agree where nobody talks, and talk is outside the
+        # vocabulary of a model that was trained without it.
+        if rules is not None and preset(rules).see_inside != preset(self.rules).see_inside:
+            raise UnreadableError(
+                f"The model learned the {self.rules} rules, which conflict with {rules}. Use"
+                f" --rules {self.rules}, or leave out --model to use the tracker."
+            )
+
+    def answer(self, items: Sequence[Item]) -> list[Answer]:
+        answers: dict[int, Answer] = {}
+        for index, item in enumerate(items):
+            try:
+                self._check(item)
+            except UnreadableError as error:
+                answers[index] = Answer(status="unreadable", rules=self.rules, error=str(error))
+        readable = [index for index in range(len(items)) if index not in answers]
+        outputs = run(self.network, self._encode([items[i] for i in readable])) if readable else ()
+        for batch, output in outputs:
+            moments = output.internals.get("moment")
+            lines = [None] * len(batch.item) if moments is None else (moments + 1).tolist()
+            for row, logits, line in zip(
+                batch.item.tolist(), output.logits.cpu(), lines, strict=True
+            ):
+                answers[readable[row]] = self._reply(items[readable[row]], logits, line)
+        return [answers[index] for index in range(len(items))]
+
+    def _check(self, item: Item) -> None:
+        if not item.sentences:
+            raise UnreadableError("The story is empty. Give it at least one sentence.")
+        self._check_rules(None if self._overridden else item.rules)
+        vocabulary = self.network.vocabulary
+        vocabulary.check((*item.sentences, item.question))
+        vocabulary.check_names(item.sentences, item.question)
+        if item.choices and not any(answer_word(c) in vocabulary.ids for c in item.choices):
+            raise UnreadableError("None of the choices is in the model's vocabulary.")
+
+    def _encode(self, items: Sequence[Item]) -> Batch:
+        network = self.network
+        return encode(items, network.vocabulary, network.settings, network.needs)
+
+    def _reply(self, item: Item, logits: Tensor, line: int | None) -> Answer:
+        vocabulary, name = self.network.vocabulary, self.network.settings.model
+        text: str | None
+        if item.choices:
+            known = [choice for choice in item.choices if answer_word(choice) in vocabulary.ids]
+            text = max(known, key=lambda choice: float(logits[vocabulary.ids[answer_word(choice)]]))
+        else:
+            logits[PAD] = -torch.inf
+            word = vocabulary.words[int(logits.argmax())]
+            text = None if word == NO_BELIEF else _as_spelled(word, item.sentences)
+        memory = f" from its memory of line {line}" if line else ""
+        return Answer(
+            answer=text,
+            status="unknown" if text is None else "answered",
+            line=line,
+            rules=self.rules,
+            why=f"The {name} network predicted this{memory}.",
+        )
+
+
+def find_device(name: str) -> torch.device:
+    try:
+        device = torch.device(name)
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError):
+        raise SallyanneError(
+            f"PyTorch cannot use the device {name!r} here. Use cpu, or cuda or mps with a build"
+            " of PyTorch for it."
+        ) from None
+    return device
+
+
+def _as_spelled(word: str, sentences: Sequence[str]) -> str:
+    found = re.search(rf"\b{re.escape(word)}\b", " ".join(sentences), re.IGNORECASE)
+    return found[0] if found else word

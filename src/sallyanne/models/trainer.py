@@ -1,0 +1,145 @@
+"""The one training loop. An epoch depends only on the state before it, so a run can resume."""
+
+import math
+import random
+import time
+from collections.abc import Iterator, Sequence
+
+import torch
+from pydantic import BaseModel
+from torch import Tensor
+
+from sallyanne.datasets.items import Item
+from sallyanne.errors import SallyanneError
+from sallyanne.models.batches import Batch, encode
+from sallyanne.models.network import Network, Output
+from sallyanne.models.registry import build
+from sallyanne.models.settings import Settings
+from sallyanne.models.vocabulary import Vocabulary, answer_word
+
+CPU = torch.device("cpu")
+_HALF_LIFE = 25
+
+
+class Epoch(BaseModel):
+    loss: float
+    """For each training question."""
+    accuracy: float
+    """On the validation data."""
+    seconds: float
+    """Of training, without validation."""
+
+
+class Trainer:
+    def __init__(
+        self,
+        settings: Settings,
+        train: Sequence[Item],
+        validation: Sequence[Item],
+        device: torch.device = CPU,
+    ) -> None:
+        self.settings, self.device = settings, device
+        self.vocabulary = vocabulary = Vocabulary.of(train, validation)
+        if not vocabulary.entities:
+            raise SallyanneError(
+                "No person or place could be read in the training stories. The models need"
+                " benchmark-style sentences, such as 'Ann entered the hall.'"
+            )
+        self.network = build(settings, vocabulary).to(device)
+        self._train = encode(train, vocabulary, settings, self.network.needs, training=True)
+        self._validation = encode(validation, vocabulary, settings, self.network.needs)
+        labels = [vocabulary.ids.get(answer_word(item.answer), -1) for item in validation]
+        self._labels = torch.tensor(labels)
+        self._kinds = [torch.tensor(ids) for ids in vocabulary.swappable]
+        self.optimizer = torch.optim.Adam(self.network.parameters(), settings.rate, fused=True)
+        self.history: list[Epoch] = []
+        self.best = self._weights()
+        """The weights of the epoch that did best on the validation data."""
+
+    @property
+    def best_epoch(self) -> int:
+        """From 1. Of equals, the first."""
+        accuracies = [epoch.accuracy for epoch in self.history]
+        return accuracies.index(max(accuracies)) + 1
+
+    @property
+    def done(self) -> bool:
+        epochs, patience = len(self.history), self.settings.patience
+        if epochs and patience:
+            perfect = self.history[-1].accuracy == 1
+            if perfect or epochs - self.best_epoch >= patience:
+                return True
+        return epochs >= self.settings.epochs
+
+    def epochs(self) -> Iterator[Epoch]:
+        """Train until done, an epoch at a time."""
+        while not self.done:
+            start = time.perf_counter()
+            loss = self._fit(len(self.history))
+            seconds = time.perf_counter() - start
+            right = predict(self.network, self._validation).argmax(-1) == self._labels
+            accuracy = int(right.sum()) / len(right)
+            self.history.append(Epoch(loss=loss, accuracy=accuracy, seconds=seconds))
+            if self.best_epoch == len(self.history):
+                self.best = self._weights()
+            yield self.history[-1]
+
+    def finish(self) -> Network:
+        """Train until done, and return the network with its best weights."""
+        for _ in self.epochs():
+            pass
+        self.network.load_state_dict(self.best)
+        return self.network.eval()
+
+    def _fit(self, epoch: int) -> float:
+        settings, network = self.settings, self.network.train()
+        network.start_epoch(epoch)
+        seed = random.Random(f"{settings.seed}/{epoch}").getrandbits(63)
+        generator = torch.Generator().manual_seed(seed)
+        data = self._train
+        if settings.rename:
+            data = data.renamed(self._kinds, len(self.vocabulary.words), generator)
+        count = math.ceil(len(data.lengths) / settings.batch_size)
+        total = torch.zeros((), device=self.device)
+        batches = data.shuffled(settings.batch_size, generator, bucket=settings.by_story)
+        for index, rows in enumerate(batches):
+            self.optimizer.param_groups[0]["lr"] = self._rate(epoch + index / count)
+            batch = rows.to(self.device)
+            loss = network.loss(batch, network(batch))
+            self.optimizer.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip, foreach=True)
+            self.optimizer.step()
+            total += loss.detach()
+        if not total.isfinite():
+            raise SallyanneError(f"Training diverged in epoch {epoch + 1}. Try a lower rate.")
+        return float(total) / len(data.story)
+
+    def _rate(self, epoch: float) -> float:
+        rate = self.settings.rate
+        match self.settings.schedule:
+            case "halve":
+                return rate * math.pow(0.5, epoch // _HALF_LIFE)
+            case "cosine":
+                return rate * (1 + math.cos(math.pi * epoch / self.settings.epochs)) / 2
+            case "constant":
+                return rate
+
+    def _weights(self) -> dict[str, Tensor]:
+        return {k: v.detach().to(CPU, copy=True) for k, v in self.network.state_dict().items()}
+
+
+@torch.no_grad()
+def run(network: Network, data: Batch) -> Iterator[tuple[Batch, Output]]:
+    """The network's output for all the data, a batch at a time."""
+    device = next(network.eval().parameters()).device
+    for batch in data.in_order(max(1, 1024 // data.stories.shape[1])):
+        yield batch, network(batch.to(device))
+
+
+def predict(network: Network, data: Batch) -> Tensor:
+    """The logits for each item, in the order in which they were encoded."""
+    logits = torch.empty(len(data.item), len(network.vocabulary.words))
+    for batch, output in run(network, data):
+        logits[batch.item] = output.logits.cpu()
+    return logits
