@@ -1,0 +1,3 @@
+from sallyanne.cli import main
+
+main()

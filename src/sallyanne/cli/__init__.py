@@ -1,0 +1,73 @@
+"""The `sallyanne` command: thin commands over the library, one module each."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from sallyanne import __version__
+from sallyanne.cli.terminal import complain
+from sallyanne.errors import SallyanneError
+
+_MODULES = {
+    "ask": "ask",
+    "eval": "evaluate",
+    "audit": "audit",
+    "generate": "generate",
+    "train": "train",
+}
+_EXTRAS = {
+    **dict.fromkeys(("torch", "numpy", "safetensors", "matplotlib", "joblib", "scipy"), "neural"),
+    **dict.fromkeys(("dask", "distributed"), "cluster"),
+}
+
+
+class _Commands(click.Group):
+    """Imports a command only when it is called, so that `ask` starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = import_module(f"sallyanne.cli.{_MODULES[cmd_name]}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="sallyanne %(version)s")
+def _sallyanne() -> None:
+    """Who believes what, to any depth, with the line that each belief rests on."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # We make many small objects and next to no cycles.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _sallyanne.main(arguments, prog_name="sallyanne", standalone_mode=False)
+        sys.stdout.flush()
+        sys.exit(status or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+    except SallyanneError as error:
+        complain("error", str(error))
+        sys.exit(2)
+    except ModuleNotFoundError as error:
+        extra = _EXTRAS.get((error.name or "").partition(".")[0])
+        if extra is None:
+            raise
+        install = f"{sys.executable} -m pip install '.[{extra}]'"
+        complain("error", f"This needs the {extra} extra. In sallyanne's folder, run: {install}")
+        sys.exit(2)
+    except BrokenPipeError:
+        # Without this, Python tries to flush again on the way out and prints a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

@@ -1,0 +1,90 @@
+"""`sallyanne audit`"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from sallyanne.cli import options
+from sallyanne.cli.terminal import complain, marked_story, print_json, safe
+from sallyanne.datasets.audit import Audit, Fault, audit
+from sallyanne.datasets.fixing import write_fixed
+from sallyanne.datasets.items import Dataset
+from sallyanne.datasets.loading import load
+
+_EXAMPLES = 3
+
+
+@click.command("audit")
+@options.data_file
+@options.as_json
+@click.option(
+    "--fix", type=options.PATH, metavar="OUT", help="Write a copy with wrong labels corrected."
+)
+@options.rules
+def command(file: Path, as_json: bool, fix: Path | None, rules: str | None) -> int:
+    """Find a file's wrong, contradictory and unanswerable items.
+
+    FILE is bAbI-style text, JSON Lines or Hi-ToM's JSON.
+    """
+    if fix is not None:
+        options.check_not_input(fix, file)
+        options.check_not_input(fix.parent / f"{fix.stem}.trace", file)
+    dataset = load(file)
+    report = audit(dataset, rules)
+    if fix is not None:
+        write_fixed(file, dataset, report.wrong, fix)
+        complain("note", f"{fix} has {len(report.wrong):,} labels corrected.")
+    if as_json:
+        print_json(report.to_dict())
+    else:
+        print("\n".join(_describe(report, dataset)))
+    return int(not report.is_clean)
+
+
+def _describe(report: Audit, dataset: Dataset) -> Iterator[str]:
+    def where(index: int) -> str:
+        return dataset.where(dataset.items[index])
+
+    findings = {
+        "Contradictions": [
+            f"{', '.join(map(where, c.indices))}: labelled {c.labels}, expected {c.expected!r}"
+            for c in report.contradictions
+        ],
+        "Duplicate choices": [f"{where(c.index)}: {c.choices}" for c in report.duplicate_choices],
+        "Label not a choice": [f"{where(c.index)}: {c.choices}" for c in report.label_not_a_choice],
+        "Undecidable": [f"{where(fault.index)}: {fault.pattern}" for fault in report.undecidable],
+        "Unreadable": [f"{where(fault.index)}: {fault.pattern}" for fault in report.unreadable],
+    }
+    for rank, (pattern, count) in enumerate(report.patterns.items()):
+        yield f"{count:,} wrong, {pattern}"
+        if rank < _EXAMPLES:
+            fault = next(fault for fault in report.wrong if fault.pattern == pattern)
+            yield from _example(fault, where(fault.index))
+    for title, lines in findings.items():
+        if lines:
+            yield f"{title}:"
+            yield from (f"  {safe(line)}" for line in lines[:_EXAMPLES])
+            yield (
+                f"  and {len(lines) - _EXAMPLES:,} more (see --json)\n" if lines[_EXAMPLES:] else ""
+            )
+
+    yield f"\n{report.items:,} items under the {report.rules} rules"
+    yield f"  {'Wrong labels':<20}{len(report.wrong):>7,}"
+    yield from (f"  {title:<20}{len(lines):>7,}" for title, lines in findings.items())
+    yield f"Labels that each preset gives: {_shares(report.fits)}"
+    hint = "" if report.best_rules == report.rules else f". Try --rules {report.best_rules}"
+    yield f"Best fit: {report.best_rules}{hint}"
+    yield f"Shortcuts: {_shares(report.shortcuts)}"
+
+
+def _example(fault: Fault, where: str) -> Iterator[str]:
+    item, answer = fault.item, fault.answer
+    yield f"  {where}: {safe(item.question)}"
+    yield from (f"  {line}" for line in marked_story(item.sentences, answer))
+    yield safe(f"  Labelled {item.answer!r}, but the {answer.rules} rules give {answer.answer!r}.")
+    yield safe(f"  {answer.why}\n")
+
+
+def _shares(shares: dict[str, float]) -> str:
+    return ", ".join(f"{name} {share:.1%}" for name, share in shares.items())

@@ -1,0 +1,51 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from sallyanne.datasets.answering import Answerer, Tracker
+from sallyanne.errors import SallyanneError
+from sallyanne.minds.rules import PRESETS
+
+PATH = click.Path(path_type=Path, readable=False)
+data_file = click.argument("file", type=PATH)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+rules = click.option(
+    "--rules",
+    type=click.Choice(list(PRESETS)),
+    help="What people perceive and trust. By default what the file implies, or else everyday.",
+)
+model = click.option(
+    "--model", type=PATH, metavar="DIR", help="Use a model from 'train' in place of the tracker."
+)
+device = click.option("--device", default="cpu", help="Where a model runs: cpu, cuda or mps.")
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", show_default=True
+)
+folder = click.option(
+    "--output", "-o", type=PATH, required=True, metavar="DIR", help="The folder to write to."
+)
+
+
+def answerer(model: Path | None, rules: str | None, implied: str | None, device: str) -> Answerer:
+    if model is None:
+        return Tracker(rules, implied)
+    from sallyanne.models.trained import Model
+
+    return Model.load(model, device=device).under(rules, implied)
+
+
+def assignments(texts: tuple[str, ...]) -> dict[str, object]:
+    """The values of `--set NAME=VALUE`."""
+    pairs = [text.partition("=") for text in texts]
+    if bad := [name for name, equals, _ in pairs if not equals]:
+        raise SallyanneError(f"--set {bad[0]} has no value. Write it as --set {bad[0]}=VALUE.")
+    return {name.strip().replace("-", "_"): value.strip() for name, _, value in pairs}
+
+
+def check_not_input(output: Path, data: Path) -> None:
+    """Refuse to write over a data file or its trace."""
+    inputs = (data, data.parent / f"{data.stem}.trace")
+    if any(output.exists() and path.exists() and output.samefile(path) for path in inputs):
+        raise SallyanneError(f"{output} is an input, and would be overwritten. Use another name.")
