@@ -1,6 +1,8 @@
 """The one object that every part shares: a story, read once and then asked."""
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
@@ -17,7 +19,7 @@ from sallyanne.minds.events import Event, actor, handled
 from sallyanne.minds.findings import Finding, find
 from sallyanne.minds.questions import AfterLine, Question, Where
 from sallyanne.minds.rules import EVERYDAY, Rules, preset
-from sallyanne.minds.staging import Staging
+from sallyanne.minds.staging import Staging, plain
 from sallyanne.minds.tracker import track
 
 _TOO_DEEP = "Containers are nested hundreds deep, which is too deep to follow."
@@ -32,11 +34,12 @@ class Story:
         self.rules = preset(rules)
         self.unread: tuple[int, ...] = ()
         """The lines that could not be understood."""
-        staging = Staging(self.events)
+        with _without_collections():
+            staging = Staging(self.events)
+            self._history = track(staging, self.rules)
         self.warnings = tuple(map(str, staging.problems))
         """Events that could not have happened as told, and what was made of each."""
         self._namesakes = staging.namesakes
-        self._history = track(staging, self.rules)
 
     @cached_property
     def sentences(self) -> tuple[str, ...]:
@@ -95,7 +98,8 @@ class Story:
 
     @cached_property
     def _names(self) -> Names:
-        return Names.of(self.events)
+        rooms, things = self._history.mentioned()
+        return Names.of(self.people, rooms, map(plain, things))
 
     def _read(self, text: str) -> Question:
         question = read_question(text, self._names, self.events)
@@ -157,6 +161,19 @@ def places_named(story: Story, question: str) -> list[str]:
         if fact.thing == (handled(told) or actor(told)):
             places += [place for part in parts if (place := getattr(told, part, None))][:1]
     return places
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A history has no garbage, and searching it as it grows takes a third of a long story's time."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _check(events: Sequence[object]) -> None:

@@ -17,6 +17,7 @@ _MODULES = {
     "audit": "audit",
     "generate": "generate",
     "train": "train",
+    "reproduce": "reproduce",
 }
 _EXTRAS = {
     **dict.fromkeys(("torch", "numpy", "safetensors", "matplotlib", "joblib", "scipy"), "neural"),

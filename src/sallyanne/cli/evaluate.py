@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from sallyanne.cli import options
-from sallyanne.cli.terminal import complain, console, print_json
+from sallyanne.cli.terminal import complain, print_json
 from sallyanne.datasets.loading import load
 from sallyanne.datasets.scoring import Report, Score, is_correct, score
 from sallyanne.files import shown, write_text
@@ -66,33 +66,31 @@ def command(
 
 
 def _print_table(report: Report) -> None:
-    from rich import box
-    from rich.table import Table
-
     columns = list(report.table["overall"])
-    table = Table("", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for column in columns:
-        table.add_column(_title(column), justify="right")
-    for row, scores in report.table.items():
+    rows = [["", *map(_title, columns)]]
+    for name, scores in report.table.items():
         if scores:
-            table.add_row(_title(row), *(_cell(scores.get(column)) for column in columns))
-    out = console()
-    out.print(table)
-    out.print(f"\nQuestions right:     {_line(report.overall)}")
-    out.print(f"Whole stories right: {_line(report.joint)}")
-    out.print(f"Accuracy in %, with 95% intervals. Rules: {', '.join(report.rules)}.")
+            cells = [scores.get(column) for column in columns]
+            rows.append([_title(name), *(_percent(cell) if cell else "-" for cell in cells)])
+            rows.append(["", *(_interval(cell) if cell else "" for cell in cells)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for label, *texts in rows:
+        print("  ".join([label.ljust(widths[0]), *map(str.rjust, texts, widths[1:])]).rstrip())
+    print(f"\nQuestions right:     {_line(report.overall)}")
+    print(f"Whole stories right: {_line(report.joint)}")
+    print(f"Accuracy in %, with 95% intervals. Rules: {', '.join(report.rules)}.")
 
 
 def _title(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def _cell(score: Score | None) -> str:
-    return "-" if score is None else f"{100 * score.accuracy:.2f}\n{_interval(score)}"
+def _percent(score: Score) -> str:
+    return f"{100 * score.accuracy:.2f}"
 
 
 def _line(score: Score) -> str:
-    return f"{score.correct:,} of {score.total:,} = {100 * score.accuracy:.2f} ({_interval(score)})"
+    return f"{score.correct:,} of {score.total:,} = {_percent(score)} ({_interval(score)})"
 
 
 def _interval(score: Score) -> str:

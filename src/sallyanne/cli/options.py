@@ -23,6 +23,12 @@ device = click.option("--device", default="cpu", help="Where a model runs: cpu, 
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", show_default=True
 )
+recipe = click.option(
+    "--recipe",
+    type=click.Choice(["fast", "paper"]),
+    default="fast",
+    help="Our fast settings (the default), or the paper's own.",
+)
 folder = click.option(
     "--output", "-o", type=PATH, required=True, metavar="DIR", help="The folder to write to."
 )

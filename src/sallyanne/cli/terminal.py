@@ -12,7 +12,6 @@ import click
 from sallyanne.answers import Answer
 
 if TYPE_CHECKING:
-    from rich.console import Console
     from rich.progress import Progress
 
 _WHOLE_STORY = 40
@@ -31,17 +30,10 @@ def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 
 
-def console(*, stderr: bool = False) -> "Console":
-    from rich.console import Console
-
-    stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 200
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
-
-
 def progress_bar() -> "Progress":
     """A bar on standard error, shown only at a terminal. Tasks have a `note` field."""
     from rich import progress
+    from rich.console import Console
 
     return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
@@ -49,7 +41,7 @@ def progress_bar() -> "Progress":
         progress.MofNCompleteColumn(),
         progress.TextColumn("{task.fields[note]}", markup=False),
         progress.TimeRemainingColumn(),
-        console=console(stderr=True),
+        console=Console(stderr=True),
         disable=not sys.stderr.isatty(),
         refresh_per_second=2,
         transient=True,

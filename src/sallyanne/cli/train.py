@@ -11,6 +11,7 @@ from sallyanne.cli.terminal import complain, progress_bar
 from sallyanne.datasets.items import digest
 from sallyanne.datasets.loading import load
 from sallyanne.errors import SallyanneError
+from sallyanne.files import make_folder
 from sallyanne.models import settings
 
 if TYPE_CHECKING:
@@ -24,12 +25,7 @@ if TYPE_CHECKING:
 @click.option("--val", type=options.PATH, required=True, help="Keep the best epoch on this.")
 @options.folder
 @options.seed
-@click.option(
-    "--recipe",
-    type=click.Choice(["fast", "paper"]),
-    default="fast",
-    help="Our fast settings (the default), or the paper's own.",
-)
+@options.recipe
 @click.option("--epochs", type=int, help="In place of the recipe's.")
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Change any setting.")
 @options.rules
@@ -52,8 +48,6 @@ def command(
     """
     chosen = {"seed": seed, **({} if epochs is None else {"epochs": epochs})}
     wanted = settings.recipe(model, recipe, **chosen | options.assignments(changes))
-    if output.exists() and not output.is_dir():
-        raise SallyanneError(f"{output} is a file. Give -o a folder.")
     training, validation = load(train_file), load(val)
     implied = {item.rules or training.rules or "everyday" for item in training.items}
     if rules is None and len(implied) > 1:
@@ -64,6 +58,7 @@ def command(
     from sallyanne.models.trained import find_device
     from sallyanne.models.trainer import Trainer
 
+    make_folder(output)
     data = digest((*training.items, *validation.items))
     run = checkpoint.Run(settings=wanted, rules=rules or implied.pop(), data=data)
     if (output / checkpoint.CONFIG).exists():

@@ -5,7 +5,6 @@ from typing import Literal
 
 from sallyanne.english import words
 from sallyanne.errors import UnreadableError
-from sallyanne.minds.events import Aside, Believe, Claim, Event
 
 Kind = Literal["person", "room", "thing"]
 
@@ -19,28 +18,11 @@ class Names:
         self._endings: dict[str, list[str]] = {}
 
     @classmethod
-    def of(cls, events: Iterable[Event]) -> "Names":
-        """The names in some events, each as it stands."""
-        people: dict[str, None] = {}
-        rooms: dict[str | None, None] = {}
-        things: dict[str | None, None] = {}
-        for event in events:
-            people.update(dict.fromkeys(event.secret + event.distracted))
-            if person := getattr(event, "person", None):
-                people[person] = None
-            if isinstance(event, Claim | Aside):
-                people.update(dict.fromkeys(event.to if isinstance(event, Claim) else event.people))
-            told = event.content if isinstance(event, Claim | Believe) else event
-            rooms[getattr(told, "room", None)] = None
-            for field in ("thing", "container", "says"):
-                things[getattr(told, field, None)] = None
+    def of(cls, people: Iterable[str], rooms: Iterable[str], things: Iterable[str]) -> "Names":
+        """Names that stand as they are. One that is in two groups counts in the first."""
         names = cls()
-        groups: list[tuple[Kind, Iterable[str | None]]] = [
-            ("person", people),
-            ("room", rooms),
-            ("thing", things),
-        ]
-        for kind, group in groups:
+        groups: dict[Kind, Iterable[str]] = {"person": people, "room": rooms, "thing": things}
+        for kind, group in groups.items():
             for name in filter(None, group):
                 names._learn(name, kind)
         return names
@@ -63,7 +45,9 @@ class Names:
     def find(self, name: str, kind: Kind | None = None) -> str:
         """The story's spelling of a name from a question."""
         exact = self._spellings.get(words.key(name))
-        found = [exact] if exact else self._longer(name)
+        if exact and kind in (None, self._kinds[exact]):
+            return exact
+        found = [] if exact else self._longer(name)
         found = [full for full in found if kind in (None, self._kinds[full])]
         if len(found) == 1:
             return found[0]

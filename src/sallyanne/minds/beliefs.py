@@ -2,8 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from sallyanne.minds.events import SEE_THROUGH, Place, SetState
 from sallyanne.minds.history import History, Report, Spot, current, spans
@@ -14,13 +13,15 @@ Source = Literal["reality", "sight", "claim", "statement", "label", "nothing"]
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True, slots=True)
-class Belief(Generic[Value]):
+class Belief(NamedTuple, Generic[Value]):
     """A value and where it comes from. None at a real time means that the old one was refuted."""
 
     value: Value | None = None
     time: int = -1
     source: Source = "nothing"
+
+
+_NO_SPOT: Belief[Spot] = Belief()
 
 
 class Mind:
@@ -43,6 +44,8 @@ class Mind:
             # Being told things can leave someone with two boxes, each inside the other.
             links.append(Belief() if spot.name in names else self._spot(spot.name))
             names.append(spot.name)
+        if not self.people or not (self.history.handled or self.history.reports):
+            return links
         for depth in reversed(range(len(names))):
             # Hearing of a container that one has never come across leaves the room as it was.
             since = -1 if links[-1].time < 0 else max(link.time for link in links[depth:])
@@ -103,20 +106,22 @@ class Mind:
         if not self.people:
             stay = current(history.stays.get(name), self.now)
             return Belief(stay.spot, stay.time, "reality") if stay else Belief()
-        belief: Belief[Spot] = Belief()
-        if seen := last_seen(history, self.chain, name, 0, self.now):
-            belief = Belief(history.spot(name, seen.time), seen.time, "sight")
-        # A thing that is said to be in a room may be in anything there. A person is just there.
-        is_person = name in history.cast.bits
-        for report in self._reports(name, None, belief.time, lambda c: is_person or c.container):
-            belief = Belief(self._claimed_spot(report), report.time, _source(report))
-            break
+        seen = last_seen(history, self.chain, name, 0, self.now)
+        belief = Belief(history.spot(name, seen.time), seen.time, "sight") if seen else _NO_SPOT
+        if (name, None) in history.reports:
+            # A thing that is said to be in a room may be in anything there. A person is just there.
+            is_person = name in history.cast.bits
+            for report in self._reports(
+                name, None, belief.time, lambda c: is_person or c.container
+            ):
+                belief = Belief(self._claimed_spot(report), report.time, _source(report))
+                break
         return self._unless_found_empty(belief)
 
     def _room_alone(self, name: str, since: int) -> Belief[Spot]:
         """The latest news of a thing's own room from `since` on, whatever it is in."""
         history = self.history
-        if not self.people or name in history.cast.bits:
+        if name in history.cast.bits:
             return Belief()
         moment = self.chain.latest(history.handled.get(name), since, self.now)
         if since < 0 and (name, None) in history.reports:

@@ -10,7 +10,6 @@ from sallyanne.minds.events import (
     TRANSPARENT,
     Arrive,
     Aside,
-    Believe,
     Claim,
     Event,
     Leave,
@@ -70,34 +69,40 @@ class Clues:
         """For each event, where it starts, or None if it needs no room."""
 
     def _read(self, event: Event) -> Site | None:
-        self._name_the_opening(event)
+        if self.opening is None:
+            self._name_the_opening(event)
         self._meet(event)
+        nest = self._nest
         match event:
-            case Arrive(person, room):
-                site = self._left.get(person) if room is None else self._room(room)
-                self._nest.stand(person, site or self._site(person))
-                return self._site(person)
-            case Leave(person, room):
-                site = self._left[person] = self._site(person)
-                if room is not None:
-                    site.merge(self._room(room))
-                self._nest.rooms.pop(person, None)
-                return site
-            case Place(thing, container, room):
-                return self._put(thing, container, room, None)
-        doer, item = actor(event), handled(event)
-        if doer is None and item is None:
-            return None
-        site = self._site(doer or item or "")
-        if doer and item:
-            site.merge(self._site(item))
-        match event:
-            case Move(person, thing, container, room):
-                self._nest.stand(person, self._put(thing, container, room, site))
-            case Take(person, thing) if not self._nest.within(person, thing):
-                self._nest.put(thing, person)
-            case SetState(thing, state, True, None) if state == TRANSPARENT:
-                self.transparent.add(thing)
+            case Move():
+                site = self._together(event.person, event.thing)
+                nest.stand(event.person, self._put(event.thing, event.container, event.room, site))
+            case Arrive():
+                to = self._left.get(event.person) if event.room is None else self._room(event.room)
+                nest.stand(event.person, site := to or self._site(event.person))
+            case Leave():
+                site = self._left[event.person] = self._site(event.person)
+                if event.room is not None:
+                    site.merge(self._room(event.room))
+                nest.rooms.pop(event.person, None)
+            case Place():
+                site = self._put(event.thing, event.container, event.room, None)
+            case Take():
+                site = self._together(event.person, event.thing)
+                if not nest.within(event.person, event.thing):
+                    nest.put(event.thing, event.person)
+            case _:
+                names = [name for name in (actor(event), handled(event)) if name is not None]
+                if not names:
+                    return None
+                site = self._together(names[0], names[-1])
+                if isinstance(event, SetState) and event.state == TRANSPARENT:
+                    self.transparent |= {event.thing} if event.value and not event.person else set()
+        return site
+
+    def _together(self, person: str, thing: str) -> Site:
+        site = self._site(person)
+        site.merge(self._site(thing))
         return site
 
     def _put(self, thing: str, container: str | None, room: str | None, here: Site | None) -> Site:
@@ -113,9 +118,10 @@ class Clues:
         self._nest.stand(thing, site)
         if container is not None and not self._nest.within(container, thing):
             # A container known from another room may be a namesake, so it is no clue.
-            if self._site(container).root().name is None:
-                site.merge(self._site(container))
-            if self._site(container).root() is site.root():
+            its = self._site(container)
+            if its.root().name is None:
+                site.merge(its)
+            if its.root() is site.root():
                 self._nest.put(thing, container)
         return site
 
@@ -135,15 +141,15 @@ class Clues:
         if person is not None:
             self.people[person] = None
         others = event.secret + event.distracted
-        if isinstance(event, Claim | Aside):
-            others += event.to if isinstance(event, Claim) else event.people
+        if type(event) is Claim:
+            others += event.to
+        elif type(event) is Aside:
+            others += event.people
         if others:
             self.people.update(dict.fromkeys(others))
 
     def _name_the_opening(self, event: Event) -> None:
         """The first room named is the opening scene's, unless it is named as somewhere else."""
-        if self.opening is not None or isinstance(event, Claim | Believe):
-            return
         room = getattr(event, "room", None)
         if room is None:
             return

@@ -159,11 +159,11 @@ class Aside(Event):
 
 def actor(event: Event) -> str | None:
     """The person who has to be in the room for this to happen there."""
-    if isinstance(event, Believe) or (isinstance(event, Claim) and event.to):
+    if type(event) is Believe or (type(event) is Claim and event.to):
         return None
     return getattr(event, "person", None)
 
 
 def handled(event: Event) -> str | None:
     """The thing that has to be in the room for this to happen there."""
-    return event.container if isinstance(event, Label) else getattr(event, "thing", None)
+    return event.container if type(event) is Label else getattr(event, "thing", None)

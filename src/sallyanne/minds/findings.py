@@ -1,13 +1,13 @@
 """Answer a question from a history, with the evidence."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from sallyanne.minds.beliefs import Belief, Mind, Source
 from sallyanne.minds.clues import UNNAMED
 from sallyanne.minds.events import SetState
-from sallyanne.minds.history import History, Spot, spans
+from sallyanne.minds.history import History, Spot, between
 from sallyanne.minds.questions import (
     AfterLine,
     BeforeArrival,
@@ -23,8 +23,7 @@ from sallyanne.minds.witnesses import time_of
 Value = str | bool | tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     """The tracker's answer, before it is put into words."""
 
     value: Value | None
@@ -83,26 +82,21 @@ def _where(mind: Mind, fact: Where) -> tuple[Belief[Value], tuple[str, ...]]:
     links = mind.path(fact.thing)
     if links[0].source == "nothing":
         links = _by_label(mind, fact.thing) or links
-    people = mind.history.cast.bits
-    named = [
-        (depth, link.value)
-        for depth, link in enumerate(links)
-        if link.value and link.value.name != UNNAMED
-    ]
-    if fact.level == "place":
-        # What someone carries is where they are, or just "with them" if that is not known.
-        fitting = sorted(named, key=lambda pair: pair[1].name in people)
+    level, people = fact.level, mind.history.cast.bits
+    spots = [spot for spot, _, _ in links if spot and spot.name != UNNAMED]
+    for spot in spots:
+        if spot.name not in people and level in ("place", "room" if spot.is_room else "container"):
+            break
     else:
-        wanted = fact.level == "room"
-        fitting = [pair for pair in named if pair[1].is_room == wanted]
-        fitting = [pair for pair in fitting if pair[1].name not in people]
-    if not fitting:
-        latest = links[0] if fact.level == "container" else max(links, key=time_of)
-        return Belief(None, latest.time, latest.source), ()
-    depth, spot = fitting[0]
-    latest = max(links[: depth + 1], key=time_of)
-    others = tuple(plain(other.name) for _, other in named if other != spot)
-    return Belief(spot.name, latest.time, latest.source), others if fact.level == "place" else ()
+        if level != "place" or not spots:
+            latest = links[0] if level == "container" else max(links, key=time_of)
+            return Belief(None, latest.time, latest.source), ()
+        # What someone carries is where they are, or just "with them" if that is not known.
+        spot = spots[0]
+    depth = spots.index(spot)
+    latest = max(links[: depth + 1], key=time_of) if depth else links[0]
+    others = [plain(other.name) for other in spots if other is not spot and level == "place"]
+    return Belief(spot.name, latest.time, latest.source), tuple(others)
 
 
 def _by_label(mind: Mind, thing: str) -> list[Belief[Spot]] | None:
@@ -119,7 +113,7 @@ def _changes(mind: Mind, fact: Fact, start: int) -> list[int]:
     history, now = mind.history, mind.now
     if isinstance(fact, SetState):
         settings = history.settings.get((fact.thing, fact.state), ())
-        return [setting.time for setting in settings if start <= setting.time <= now]
+        return [setting.time for setting in between(settings, start, now)]
     if isinstance(fact, Contents):
         return [
             stay.time
@@ -128,10 +122,10 @@ def _changes(mind: Mind, fact: Fact, start: int) -> list[int]:
             if stay and start <= stay.time <= now
             if any(s and s.spot and s.spot.name == fact.thing for s in (before, stay))
         ]
-    stays = [stay for stay, _, _ in spans(history.stays.get(fact.thing, ()), start - 1, now)]
-    moves = [stay.time for stay in stays if stay.time >= start]
+    moves = [stay.time for stay in between(history.stays.get(fact.thing, ()), start, now)]
     by_room = fact.level == "room" if isinstance(fact, Where) else fact.container is None
-    carried = any(stay.spot and stay.spot.name in history.cast.bits for stay in stays[:1])
+    spot = history.spot(fact.thing, now)
+    carried = spot is not None and spot.name in history.cast.bits
     if not by_room and not carried:
         return moves
     rooms = [*history.rooms(fact.thing, start - 1, now), (None, -1)]
@@ -147,13 +141,15 @@ def _uncovered(mind: Mind, times: Iterable[int]) -> tuple[int, ...]:
 def _time(history: History, question: Question) -> int:
     fact = question.fact
     match question.when:
+        case None:
+            return history.end
         case AfterLine(line):
             return history.time_after(line)
         case Beginning() if fact is not None:
             reality = Mind(history, (), history.end)
             times = _changes(reality, fact, 0)
             if isinstance(fact, Where):
-                times += _changes(reality, replace(fact, level="room"), 0)
+                times += _changes(reality, Where(fact.thing, "room"), 0)
             for time in sorted(times):
                 if _believe(Mind(history, (), time), fact)[0].value is not None:
                     return time
@@ -164,6 +160,5 @@ def _time(history: History, question: Question) -> int:
                 if later == room != earlier:
                     return time
             return -1
-        case Beginning() | BeforeArrival():
+        case _:
             return -1
-    return history.end

@@ -1,6 +1,6 @@
 """The record of a story: what was so, and who perceived it. No belief is ever stored."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -66,14 +66,22 @@ def current(entries: Sequence[Entry] | None, time: int) -> Entry | None:
     return entries[index - 1] if index else None
 
 
+def between(entries: Sequence[Entry], start: int, end: int) -> Sequence[Entry]:
+    """The entries made from `start` to `end`."""
+    return entries[
+        bisect_left(entries, start, key=time_of) : bisect_right(entries, end, key=time_of)
+    ]
+
+
 def spans(entries: Sequence[Entry], start: int, end: int) -> Iterator[tuple[Entry, int, int]]:
     """Each entry in force from `start` to `end`, latest first, with its first and last time."""
     for index in range(bisect_right(entries, end, key=time_of) - 1, -1, -1):
         if end < start:
             return
         entry = entries[index]
-        yield entry, max(entry.time, start), end
-        end = entry.time - 1
+        time = entry.time
+        yield entry, time if time > start else start, end
+        end = time - 1
 
 
 class History:
@@ -143,6 +151,16 @@ class History:
         if spot.is_room or spot.exposed or self.rules.see_inside:
             return True
         return any(self.state(spot.name, state, time) for state in SEE_THROUGH)
+
+    def mentioned(self) -> tuple[list[str], list[str]]:
+        """The rooms, and all else that has or is given a place or a state."""
+        said = [report.content for reports in self.reports.values() for report in reports]
+        places = [content for content in said if isinstance(content, Place)]
+        spots = {stay.spot: None for stays in self.stays.values() for stay in stays}
+        rooms = [spot.name for spot in spots if spot and spot.is_room]
+        things = [*self.stays, *(thing for thing, _ in self.reports), *self.ever_in]
+        things += [label.says for labels in self.labels.values() for label in labels]
+        return rooms + [place.room for place in places if place.room], things
 
     def witnesses(self) -> dict[int, tuple[str, ...]]:
         """For each line, the people who really perceived some part of it."""

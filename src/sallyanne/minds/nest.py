@@ -21,7 +21,7 @@ class Nest(Generic[Room]):
         return name
 
     def room(self, name: str) -> Room | None:
-        return self.rooms.get(self.outermost(name))
+        return self.rooms.get(self.outermost(name) if name in self.holders else name)
 
     def within(self, name: str, outer: str) -> bool:
         """Whether `name` is `outer` or lies in it, at any depth."""

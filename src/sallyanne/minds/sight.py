@@ -14,8 +14,15 @@ def last_seen(history: History, chain: Chain, name: str, start: int, end: int) -
     best = chain.latest(history.shown.get(name), start, end)
     if best is not None:
         start = best.time + 1
+    # A thing comes back to the same few spots, so each is looked up once, not once for each stay.
+    surveys: dict[Spot, Moment | None] = {}
     for stay, first, last in spans(history.stays.get(name, ()), start, end):
-        if stay.spot is not None and (seen := last_survey(history, chain, stay.spot, first, last)):
+        if (spot := stay.spot) is None:
+            continue
+        seen = surveys.get(spot)
+        if spot not in surveys if seen is None else seen.time > last:
+            seen = surveys[spot] = last_survey(history, chain, spot, start, last)
+        if seen is not None and seen.time >= first:
             return seen
     return best
 

@@ -73,24 +73,24 @@ class _Tracker:
             self._asleep &= ~person  # Whoever acts is awake.
 
         match action:
-            case Arrive(name) | Wake(name):
+            case Move() | Place():
+                self._put(step, action)
+            case Arrive() | Wake():
                 assert room is not None
                 if room == self._exits.room and not self._present[room]:
                     self._exits = _ExitOrder()
                 self._present[room] |= person
                 moment = self._moment(step)
-                self._settle(name, self._spot(room, True), moment)
-                history.surveyed[self._spot(room, True)].append(moment)
-            case Leave(name):
+                self._settle(action.person, spot := self._spot(room, True), moment)
+                history.surveyed[spot].append(moment)
+            case Leave():
                 moment = self._moment(step)
                 self._present[room] &= ~person
-                self._settle(name, None, moment)
+                self._settle(action.person, None, moment)
                 if isinstance(step.cause, Leave):
                     if room != self._exits.room:
                         self._exits = _ExitOrder(room)
                     self._exits.leave(person)
-            case Place() | Move():
-                self._put(step, action)
             case Take(name, thing):
                 self._relocate(thing, self._spot(name, False, True), self._moment(step))
             case Look(_, thing, inside):

@@ -4,7 +4,7 @@ A set of people is an integer with one bit a person, so that the test costs the 
 three as for a hundred, and for a chain of any length. Nothing outside `minds` sees those bits.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -44,14 +44,15 @@ time_of = attrgetter("time")
 
 
 class Chain:
-    """ "A thinks that B thinks that...". The empty chain is reality."""
+    """The people of "A thinks that B thinks that...". The empty chain is reality."""
 
-    __slots__ = ("_first", "_later", "people")
+    __slots__ = ("_first", "_later", "_uncovered", "people")
 
     def __init__(self, cast: Cast, people: Iterable[str]) -> None:
-        self.people = tuple(name for name, _ in groupby(people))
-        self._first = cast.group(self.people[:1])
-        self._later = cast.group(self.people[1:])
+        self.people = people = tuple([name for name, _ in groupby(people)])
+        self._first = cast.bits[people[0]] if people else 0
+        self._later = cast.group(people[1:])
+        self._uncovered: dict[int, tuple[int, int]] = {}
 
     def covers(self, moment: Moment) -> bool:
         """Whether the first person witnessed it and all the later ones appeared to."""
@@ -64,9 +65,16 @@ class Chain:
         """The last of these moments that the chain covers, from `start` to `end` inclusive."""
         if not moments:
             return None
-        low = bisect_left(moments, start, key=time_of)
+        # A long walk back through a story asks about the same log again and again.
+        first, last = self._uncovered.get(id(moments), (1, 0))
+        if first <= start and end <= last:
+            return None
         covers = self.covers
-        for index in range(bisect_right(moments, end, low, key=time_of) - 1, low - 1, -1):
-            if covers(moments[index]):
-                return moments[index]
+        for index in range(bisect_right(moments, end, key=time_of) - 1, -1, -1):
+            moment = moments[index]
+            if moment.time < start:
+                break
+            if covers(moment):
+                return moment
+        self._uncovered[id(moments)] = start, end
         return None

@@ -3,14 +3,16 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Annotated
 
 import safetensors.torch
 import torch
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 
 from sallyanne.errors import SallyanneError
 from sallyanne.files import replacing, write_text
+from sallyanne.minds.rules import PRESETS
 from sallyanne.models.network import Network
 from sallyanne.models.registry import build
 from sallyanne.models.settings import MODELS, Settings
@@ -22,12 +24,18 @@ CONFIG, WEIGHTS, PROGRESS = "config.json", "model.safetensors", "progress.safete
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError)
 
 
+def _known_rules(name: str) -> str:
+    if name not in PRESETS:
+        raise ValueError(f"{name!r} is not a preset")
+    return name
+
+
 class Run(BaseModel):
     """What tells one training run from another."""
 
     format_version: int = VERSION
     settings: Settings
-    rules: str
+    rules: Annotated[str, AfterValidator(_known_rules)]
     data: str
     """A hash of the training and validation items."""
 

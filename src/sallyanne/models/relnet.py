@@ -42,7 +42,7 @@ class RelNet(Network):
         real = ((step >= 0)[:, :, None] & (step >= 0)[:, None]).flatten(1)  # B T*T
         question = self.question(self._read(self.question_lstm, batch.questions))  # Q G
         first = pairs.flatten(1, 2).index_select(0, batch.story) + question[:, None]  # Q T*T G
-        relations = real[batch.story, None].float() @ self.g(torch.relu(first))  # Q 1 G
+        relations = real[batch.story, None].to(first.dtype) @ self.g(torch.relu(first))  # Q 1 G
         return Output(self.answer(self.f(relations[:, 0])))
 
     def _read(self, lstm: nn.LSTM, words: Tensor) -> Tensor:

@@ -70,7 +70,15 @@ _MEMORY_NETWORK = {
 }
 _RELATION_NETWORK = {
     "paper": {"dimension": 32, "memory_size": 20, "rate": 2e-4, "schedule": "constant"},
-    "fast": _FAST | {"dimension": 32, "memory_size": 20, "rate": 2e-3, "width": 64, "epochs": 30},
+    "fast": _FAST
+    | {
+        "dimension": 64,
+        "width": 64,
+        "memory_size": 20,
+        "epochs": 45,
+        "batch_size": 8,
+        "rate": 3e-3,
+    },
 }
 RECIPES: dict[str, Mapping[str, Mapping[str, object]]] = {
     # Without the attention over keys, the keyed start ends about four points lower.

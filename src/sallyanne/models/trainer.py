@@ -37,9 +37,10 @@ class Trainer:
         train: Sequence[Item],
         validation: Sequence[Item],
         device: torch.device = CPU,
+        also_words_of: Sequence[Item] = (),
     ) -> None:
         self.settings, self.device = settings, device
-        self.vocabulary = vocabulary = Vocabulary.of(train, validation)
+        self.vocabulary = vocabulary = Vocabulary.of(train, (*validation, *also_words_of))
         if not vocabulary.entities:
             raise SallyanneError(
                 "No person or place could be read in the training stories. The models need"
@@ -75,11 +76,11 @@ class Trainer:
         """Train until done, an epoch at a time."""
         while not self.done:
             start = time.perf_counter()
-            loss = self._fit(len(self.history))
-            seconds = time.perf_counter() - start
-            right = predict(self.network, self._validation).argmax(-1) == self._labels
-            accuracy = int(right.sum()) / len(right)
-            self.history.append(Epoch(loss=loss, accuracy=accuracy, seconds=seconds))
+            total = float(sum(loss for _, loss in self.steps(len(self.history))))
+            if not math.isfinite(total):
+                raise SallyanneError("Training diverged. Try a lower rate, as in --set rate=0.001.")
+            loss, seconds = total / len(self._train.story), time.perf_counter() - start
+            self.history.append(Epoch(loss=loss, accuracy=self.validate(), seconds=seconds))
             if self.best_epoch == len(self.history):
                 self.best = self._weights()
             yield self.history[-1]
@@ -91,8 +92,13 @@ class Trainer:
         self.network.load_state_dict(self.best)
         return self.network.eval()
 
-    def _fit(self, epoch: int) -> float:
-        settings, network = self.settings, self.network.train()
+    def validate(self) -> float:
+        right = predict(self.network, self._validation).argmax(-1) == self._labels
+        return int(right.sum()) / len(right)
+
+    def steps(self, epoch: int) -> Iterator[tuple[float, Tensor]]:
+        """Train for an epoch. After each batch, gives the share that is done and the batch's loss."""
+        settings, network = self.settings, self.network
         network.start_epoch(epoch)
         seed = random.Random(f"{settings.seed}/{epoch}").getrandbits(63)
         generator = torch.Generator().manual_seed(seed)
@@ -100,20 +106,16 @@ class Trainer:
         if settings.rename:
             data = data.renamed(self._kinds, len(self.vocabulary.words), generator)
         count = math.ceil(len(data.lengths) / settings.batch_size)
-        total = torch.zeros((), device=self.device)
         batches = data.shuffled(settings.batch_size, generator, bucket=settings.by_story)
         for index, rows in enumerate(batches):
             self.optimizer.param_groups[0]["lr"] = self._rate(epoch + index / count)
             batch = rows.to(self.device)
-            loss = network.loss(batch, network(batch))
+            loss = network.loss(batch, network.train()(batch))
             self.optimizer.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip, foreach=True)
             self.optimizer.step()
-            total += loss.detach()
-        if not total.isfinite():
-            raise SallyanneError(f"Training diverged in epoch {epoch + 1}. Try a lower rate.")
-        return float(total) / len(data.story)
+            yield (index + 1) / count, loss.detach()
 
     def _rate(self, epoch: float) -> float:
         rate = self.settings.rate

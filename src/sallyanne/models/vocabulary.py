@@ -47,9 +47,9 @@ class Vocabulary(BaseModel):
     """The most people in a story."""
 
     @classmethod
-    def of(cls, train: Sequence[Item], validation: Sequence[Item] = ()) -> "Vocabulary":
-        """Validation data adds its words, so that it can be scored, and nothing else."""
-        items = (*train, *validation)
+    def of(cls, train: Sequence[Item], others: Sequence[Item] = ()) -> "Vocabulary":
+        """Other items add the words of their text, so that they can be scored, and nothing else."""
+        items = (*train, *others)
         texts = dict.fromkeys(text for item in items for text in (*item.sentences, item.question))
         words = {word for text in texts for word in tokens(text)}
         words |= {answer_word(item.answer) for item in train}
@@ -94,6 +94,9 @@ class Vocabulary(BaseModel):
 
     def encode(self, text: str) -> list[int]:
         return [self.ids[word] for word in tokens(text)]
+
+    def covers(self, texts: Iterable[str]) -> bool:
+        return all(word in self.ids for text in texts for word in tokens(text))
 
     def check_names(self, sentences: Iterable[str], question: str) -> None:
         """Raise `UnreadableError` for a question about someone or something not in the story."""

@@ -10,6 +10,8 @@ from sallyanne.datasets.generators.tom_babi import TomBabi
 from sallyanne.datasets.generators.tomi import Tomi
 from sallyanne.datasets.items import Item
 
+__all__ = ["KINDS", "FalseBelief", "Nested", "TomBabi", "Tomi", "generate"]
+
 
 class Generator(Protocol):
     """A frozen dataclass whose fields are its settings."""

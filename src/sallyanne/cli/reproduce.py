@@ -1,0 +1,127 @@
+"""`sallyanne reproduce`"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sallyanne.cli import options
+from sallyanne.cli.terminal import complain, progress_bar
+from sallyanne.errors import SallyanneError
+from sallyanne.files import make_folder
+
+if TYPE_CHECKING:
+    from sallyanne.experiments.sweep import Sweep
+
+_SHARED = (
+    options.folder,
+    click.option("--quick", is_flag=True, help="One seed and little training: under two minutes."),
+    click.option("--seeds", type=click.IntRange(1), metavar="N", help="Runs of each condition."),
+    options.recipe,
+    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes: one a core."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
+
+
+def _shared(function: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_SHARED):
+        function = option(function)
+    return function
+
+
+@click.group("reproduce", subcommand_metavar="PAPER [OPTIONS]")
+def command() -> None:
+    """Make a paper's tables and figures.
+
+    After an interruption, the same command carries on with the runs that are left.
+    """
+
+
+@command.command("time-travel")
+@_shared
+@click.option(
+    "--data",
+    type=options.PATH,
+    metavar="DIR",
+    help="ToMi's three files, in place of generated ones.",
+)
+@click.option("--search", is_flag=True, help="Also run Appendix B's search: 72 more runs.")
+@click.option("--glove", type=options.PATH, metavar="FILE", help="Add GloVe to the search.")
+def time_travel(
+    output: Path,
+    quick: bool,
+    seeds: int | None,
+    recipe: str,
+    jobs: int | None,
+    scheduler: str | None,
+    data: Path | None,
+    search: bool,
+    glove: Path | None,
+) -> None:
+    """Textual Time Travel (Arodi and Cheung, 2021)."""
+    from sallyanne.experiments.time_travel import reproduce
+    from sallyanne.experiments.time_travel_report import write
+
+    if glove is not None and not search:
+        raise SallyanneError("--glove is one of the encoders that --search tries. Add --search.")
+    with _sweep(output, jobs, scheduler) as sweep:
+        results = reproduce(
+            sweep,
+            folder=data,
+            quick=quick,
+            seeds=seeds,
+            recipe_name=recipe,
+            search=search,
+            glove_file=glove,
+        )
+    print(write(output, results))
+
+
+@command.command("false-belief")
+@_shared
+@click.option("--full-grid", is_flag=True, help="All 1,200 settings of the paper's grid, not one.")
+@click.option("--data", hidden=True)
+def false_belief(
+    output: Path,
+    quick: bool,
+    seeds: int | None,
+    recipe: str,
+    jobs: int | None,
+    scheduler: str | None,
+    full_grid: bool,
+    data: str | None,
+) -> None:
+    """Memory networks on the false-belief task (Grant et al., 2017)."""
+    from sallyanne.experiments.false_belief import reproduce
+    from sallyanne.experiments.false_belief_report import write
+
+    if data is not None:
+        raise SallyanneError("This paper's data is made anew for each run. Leave out --data.")
+    with _sweep(output, jobs, scheduler) as sweep:
+        results = reproduce(
+            sweep, quick=quick, seeds=seeds, recipe_name=recipe, full_grid=full_grid
+        )
+    print(write(output, results))
+
+
+@contextmanager
+def _sweep(output: Path, jobs: int | None, scheduler: str | None) -> Iterator["Sweep"]:
+    from sallyanne.experiments.sweep import Sweep
+
+    make_folder(output)
+    with progress_bar() as bar:
+        task = bar.add_task("runs", total=None, note="")
+
+        def progress(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if bar.disable and (done % max(1, total // 20) == 0 or done == total):
+                print(f"{done}/{total} runs done", file=sys.stderr)
+
+        try:
+            yield Sweep(output / "runs", jobs or -1, scheduler, progress)
+        except KeyboardInterrupt:
+            complain("note", "Interrupted. Run the same command to carry on.")
+            raise
