@@ -25,8 +25,10 @@ $(BIN)/pip:
 
 .venv/.core: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[neural,cluster,dev]'
+	@$(BIN)/python -m compileall -q src
 	@touch $@ .venv/.core

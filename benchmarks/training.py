@@ -20,7 +20,7 @@ from sallyanne.models.settings import recipe
 from sallyanne.models.trainer import Trainer
 
 PAPER = {"heuristic-time-travel": 0.93, "learned-time-travel": 0.92}
-CHECKS, GIVE_UP = 4, 600
+CHECKS, GIVE_UP = 4, 90
 
 
 def measure(model: str, name: str, seed: int, data: list[list[Item]]) -> tuple[float, float, bool]:

@@ -73,7 +73,7 @@ def test_ask_names_the_models_rules_and_refuses_others(run, trained, example):
 
 
 def test_words_and_names_that_a_model_cannot_know(run, trained, example, write):
-    story, item = example
+    _, item = example
     result = run(
         "ask", write("s.txt", "Freyja entered the loft."), item.question, "--model", trained
     )

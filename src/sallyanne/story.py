@@ -16,7 +16,7 @@ from sallyanne.english.words import listed
 from sallyanne.english.writer import write_event
 from sallyanne.errors import SallyanneError, UnreadableError
 from sallyanne.minds.events import Event, actor, handled
-from sallyanne.minds.findings import Finding, find
+from sallyanne.minds.findings import Finding, find, outer_places
 from sallyanne.minds.questions import AfterLine, Question, Where
 from sallyanne.minds.rules import EVERYDAY, Rules, preset
 from sallyanne.minds.staging import Staging, plain
@@ -74,7 +74,7 @@ class Story:
                 # "Doesn't know" is a claim about the whole story, which an unread line may refute.
                 raise UnreadableError("What I could read does not give the answer.")
             if words is not None and choices:
-                words = choose((words, *finding.around), choices)
+                words = choose((words, *outer_places(self._history, question)), choices)
         except (UnreadableError, RecursionError) as error:
             problem = _TOO_DEEP if isinstance(error, RecursionError) else error
             hint = f" I could not read {lines(self.unread)} of the story." if self.unread else ""

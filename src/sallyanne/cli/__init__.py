@@ -52,6 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         status = _sallyanne.main(arguments, prog_name="sallyanne", standalone_mode=False)
         sys.stdout.flush()
+        gc.freeze()  # Spares a last search of all our objects on the way out.
         sys.exit(status or 0)
     except click.ClickException as error:
         error.show()

@@ -27,6 +27,9 @@ class Names:
                 names._learn(name, kind)
         return names
 
+    def __contains__(self, spelling: str) -> bool:
+        return spelling in self._kinds
+
     def add(self, name: str, kind: Kind) -> str:
         """Learn a name, unless it is known already, and return the story's spelling of it."""
         known = self._spellings.get(words.key(name))
@@ -37,7 +40,7 @@ class Names:
         return known or self._learn(name, kind)
 
     def kind(self, name: str) -> Kind | None:
-        return self._kinds.get(self._spellings.get(words.key(name), ""))
+        return self._kinds.get(name) or self._kinds.get(self._spellings.get(words.key(name), ""))
 
     def all(self, kind: Kind) -> list[str]:
         return [name for name, its_kind in self._kinds.items() if its_kind == kind]

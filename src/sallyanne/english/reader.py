@@ -24,6 +24,7 @@ from sallyanne.minds.events import (
     Wake,
 )
 
+_PLACING = ("be_in", "move")
 _SLOT_KINDS: dict[str, Kind] = {
     **dict.fromkeys(("person", "people", "to", "secret", "distracted"), "person"),
     "room": "room",
@@ -73,8 +74,8 @@ def _cast(found: Sequence[Match | None]) -> Names:
         key, evidence = words.key(name.text), _evidence(form, slot, name, kinds)
         kinds[key] = min(kinds.get(key, evidence), evidence)
     names = Names()
-    for _, _, name in slots:
-        names.add(name.text, kinds[words.key(name.text)][1])
+    for text in dict.fromkeys([name.text for _, _, name in slots]):
+        names.add(text, kinds[words.key(text)][1])
     return names
 
 
@@ -112,7 +113,7 @@ class Builder:
     def events(self, form: Match, line: int, sentence: str = "") -> list[Event]:
         """What a sentence tells of. Empty if it cannot be read after all."""
         events = self._events(form, line, sentence)
-        return [*events, *self._descriptions(events, line)]
+        return events + self._descriptions(events, line) if form.kind in _PLACING else events
 
     def _events(self, form: Match, line: int, sentence: str) -> list[Event]:
         people = self.group(form, "people") or self.group(form, "person")
@@ -242,24 +243,26 @@ class Builder:
         return SetState(self.one(form, "thing"), state, value != word.startswith("not "))
 
     def group(self, form: Match, slot: str) -> tuple[str, ...]:
-        names = form.names.get(slot, ())
-        return tuple([self._resolve(name, self._kind(slot, name)) for name in names])
+        if slot not in form.names:
+            return ()
+        return tuple([self._resolve(slot, name) for name in form.names[slot]])
 
     def name(self, form: Match, slot: str) -> str | None:
         return self.one(form, slot) if slot in form.names else None
 
     def one(self, form: Match, slot: str) -> str:
-        name = form.names[slot][0]
-        if not self._learn and slot == "person":
-            return self.names.find(name.text, "person")
-        return self._resolve(name, self._kind(slot, name))
+        return self._resolve(slot, form.names[slot][0])
 
-    def _kind(self, slot: str, name: Name) -> Kind:
-        """The kind of a name that only turns up in what someone says or believes."""
-        if slot in ("place", "source"):
-            return _place_kind(name)
-        is_person = name.bare and name.text.istitle()
-        return _SLOT_KINDS.get(slot) or ("person" if is_person else "thing")
+    def _resolve(self, slot: str, name: Name) -> str:
+        if not self._learn:
+            return self.names.find(name.text, "person" if slot == "person" else None)
+        # Only what is said or believed can bring a new name.
+        return (
+            name.text if name.text in self.names else self.names.add(name.text, _kind(slot, name))
+        )
 
-    def _resolve(self, name: Name, kind: Kind) -> str:
-        return self.names.add(name.text, kind) if self._learn else self.names.find(name.text)
+
+def _kind(slot: str, name: Name) -> Kind:
+    if slot in ("place", "source"):
+        return _place_kind(name)
+    return _SLOT_KINDS.get(slot) or ("person" if name.bare and name.text.istitle() else "thing")

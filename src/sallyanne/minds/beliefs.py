@@ -10,7 +10,7 @@ from sallyanne.minds.sight import last_seen, last_survey
 from sallyanne.minds.witnesses import Chain, time_of
 
 Source = Literal["reality", "sight", "claim", "statement", "label", "nothing"]
-Value = TypeVar("Value")
+Value = TypeVar("Value", covariant=True)
 
 
 class Belief(NamedTuple, Generic[Value]):
@@ -35,6 +35,11 @@ class Mind:
         self.people = self.chain.people
         self.now = now
         self._hearsay = hearsay
+
+    def holder(self, name: str) -> Belief[Spot]:
+        """The first link of the path. Only news of a room alone could overrule it."""
+        has_news = self.people and (name in self.history.handled or self.history.reports)
+        return self.path(name)[0] if has_news else self._spot(name)
 
     def path(self, name: str) -> list[Belief[Spot]]:
         """What holds a thing, innermost first. The last link is its room, or has no value."""
@@ -75,7 +80,7 @@ class Mind:
         """The things that are directly in or on a place."""
         history = self.history
         things = [name for name in history.ever_in.get(place, ()) if name not in history.cast.bits]
-        links = {thing: self.path(thing)[0] for thing in things}
+        links = {thing: self.holder(thing) for thing in things}
         inside = {
             thing: link for thing, link in links.items() if link.value and link.value.name == place
         }

@@ -30,8 +30,6 @@ class Finding(NamedTuple):
     line: int | None = None
     source: Source = "nothing"
     missed: tuple[int, ...] = ()
-    around: tuple[str, ...] = ()
-    """The places that hold the answer, and so would be right too, innermost first."""
 
 
 def find(history: History, question: Question) -> Finding:
@@ -46,7 +44,7 @@ def find(history: History, question: Question) -> Finding:
         cast = history.cast.bits
         return Finding(tuple(name for name in cast if _knows(mind, name, fact, only_if_so)))
 
-    belief, around = _believe(mind, fact)
+    belief = _believe(mind, fact)
     value = belief.value
     if question.asks != "value":
         observer = Mind(history, question.chain[:-1], now)
@@ -57,32 +55,41 @@ def find(history: History, question: Question) -> Finding:
         value = tuple(map(plain, value))
     line = history.moments[belief.time].line if belief.time >= 0 else None
     missed = _uncovered(mind, _changes(mind, fact, belief.time + 1)) if mind.people else ()
-    return Finding(value, line, belief.source, missed, around)
+    return Finding(value, line, belief.source, missed)
+
+
+def outer_places(history: History, question: Question) -> list[str]:
+    """All that holds what a question asks the place of. Any of them would be a right answer."""
+    fact = question.fact
+    if not isinstance(fact, Where) or fact.level != "place" or question.asks != "value":
+        return []
+    links = Mind(history, question.chain, _time(history, question)).path(fact.thing)
+    return [plain(link.value.name) for link in links if link.value]
 
 
 def _knows(observer: Mind, person: str, fact: Fact, only_if_so: bool) -> bool:
-    theirs = _believe(Mind(observer.history, (*observer.people, person), observer.now), fact)[0]
-    mine = _believe(observer, fact)[0]
-    known = theirs.value is True if only_if_so else theirs.value is not None
-    return known and theirs.value == mine.value
+    theirs = _believe(Mind(observer.history, (*observer.people, person), observer.now), fact).value
+    known = theirs is True if only_if_so else theirs is not None
+    return known and theirs == _believe(observer, fact).value
 
 
-def _believe(mind: Mind, fact: Fact) -> tuple[Belief[Value], tuple[str, ...]]:
+def _believe(mind: Mind, fact: Fact) -> Belief[Value]:
     if isinstance(fact, Where):
         return _where(mind, fact)
-    belief = (
-        mind.contents(fact.thing, is_room=fact.is_room)
-        if isinstance(fact, Contents)
-        else mind.agrees(fact)
-    )
-    return Belief(belief.value, belief.time, belief.source), ()
+    if isinstance(fact, Contents):
+        return mind.contents(fact.thing, is_room=fact.is_room)
+    return mind.agrees(fact)
 
 
-def _where(mind: Mind, fact: Where) -> tuple[Belief[Value], tuple[str, ...]]:
+def _where(mind: Mind, fact: Where) -> Belief[str]:
+    level, people = fact.level, mind.history.cast.bits
+    if level != "room":
+        spot, time, source = mind.holder(fact.thing)
+        if spot and not spot.is_room and spot.name not in people:
+            return Belief(spot.name, time, source)
     links = mind.path(fact.thing)
     if links[0].source == "nothing":
         links = _by_label(mind, fact.thing) or links
-    level, people = fact.level, mind.history.cast.bits
     spots = [spot for spot, _, _ in links if spot and spot.name != UNNAMED]
     for spot in spots:
         if spot.name not in people and level in ("place", "room" if spot.is_room else "container"):
@@ -90,13 +97,12 @@ def _where(mind: Mind, fact: Where) -> tuple[Belief[Value], tuple[str, ...]]:
     else:
         if level != "place" or not spots:
             latest = links[0] if level == "container" else max(links, key=time_of)
-            return Belief(None, latest.time, latest.source), ()
+            return Belief(None, latest.time, latest.source)
         # What someone carries is where they are, or just "with them" if that is not known.
         spot = spots[0]
     depth = spots.index(spot)
     latest = max(links[: depth + 1], key=time_of) if depth else links[0]
-    others = [plain(other.name) for other in spots if other is not spot and level == "place"]
-    return Belief(spot.name, latest.time, latest.source), tuple(others)
+    return Belief(spot.name, latest.time, latest.source)
 
 
 def _by_label(mind: Mind, thing: str) -> list[Belief[Spot]] | None:
@@ -148,10 +154,8 @@ def _time(history: History, question: Question) -> int:
         case Beginning() if fact is not None:
             reality = Mind(history, (), history.end)
             times = _changes(reality, fact, 0)
-            if isinstance(fact, Where):
-                times += _changes(reality, Where(fact.thing, "room"), 0)
             for time in sorted(times):
-                if _believe(Mind(history, (), time), fact)[0].value is not None:
+                if _believe(Mind(history, (), time), fact).value is not None:
                     return time
             return -1
         case BeforeArrival(room) if fact is not None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.items import Item
-from sallyanne.datasets.locations import locations
+from sallyanne.datasets.locations import MAIN, locations
 from sallyanne.english.reader import read_sentences
 from sallyanne.minds.events import Arrive, Leave
 from sallyanne.minds.rules import EVERYDAY
@@ -30,9 +30,12 @@ def heuristic_moment(exits: dict[str, int], question: Collection[str], length: i
 
 
 def location_labels(sentences: tuple[str, ...]) -> dict[str, list[int]]:
-    """Section 4.2.3: each person's location after each sentence. For training only."""
+    """Section 4.2.3: each person's location after each sentence. For training only.
+
+    A bystander who is never in the main location fits none of the paper's labels, and is left out.
+    """
     found = locations(story_of(sentences, EVERYDAY.name))
-    return {tokens(person)[0]: labels for person, labels in found.items()}
+    return {tokens(person)[0]: labels for person, labels in found.items() if MAIN in labels}
 
 
 def observers(item: Item) -> tuple[Sequence[Sequence[int]], Sequence[str]]:

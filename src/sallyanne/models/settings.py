@@ -1,6 +1,5 @@
 """Everything that decides a training run, and the named recipes. Needs no torch."""
 
-from collections.abc import Mapping
 from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -50,49 +49,41 @@ class Settings(BaseModel):
     location_weight: float = Field(1, ge=0)
 
 
-_FAST = {"by_story": True, "schedule": "cosine", "patience": 15, "rename": True}
-_ENTITY_NETWORK: dict[str, dict[str, object]] = {
-    "paper": {},
-    "fast": {
-        **_FAST,
-        "slots": "mentioned",
-        "start": "keyed",
-        "epochs": 30,
-        "batch_size": 16,
-        "rate": 0.004,
-        "location_steps": "all",
-        "location_weight": 0.3,
-    },
+Changes = dict[str, object]
+_FAST: Changes = {"by_story": True, "schedule": "cosine", "patience": 15, "rename": True}
+_SLOTS = _FAST | {
+    "slots": "mentioned",
+    "start": "keyed",
+    "epochs": 30,
+    "batch_size": 16,
+    "rate": 4e-3,
 }
+_MEMORY: Changes = {"dimension": 50, "hops": 3}
 _MEMORY_NETWORK = {
-    "paper": {"dimension": 50, "hops": 3, "epochs": 100, "schedule": "constant"},
-    "fast": _FAST | {"dimension": 50, "hops": 3, "epochs": 40},
+    "paper": _MEMORY | {"epochs": 100, "schedule": "constant"},
+    "fast": _MEMORY | _FAST | {"epochs": 40},
 }
-_RELATION_NETWORK = {
-    "paper": {"dimension": 32, "memory_size": 20, "rate": 2e-4, "schedule": "constant"},
-    "fast": _FAST
-    | {
-        "dimension": 64,
-        "width": 64,
-        "memory_size": 20,
-        "epochs": 45,
-        "batch_size": 8,
-        "rate": 3e-3,
-    },
-}
-RECIPES: dict[str, Mapping[str, Mapping[str, object]]] = {
+RECIPES: dict[str, dict[str, Changes]] = {
     # Without the attention over keys, the keyed start ends about four points lower.
     "entnet": {
         "paper": {},
-        "fast": _ENTITY_NETWORK["fast"]
-        | {"start": "random", "rate": 0.01, "epochs": 80, "patience": 0},
+        "fast": _SLOTS | {"start": "random", "epochs": 80, "rate": 0.01, "patience": 0},
     },
-    "memory-updater": _ENTITY_NETWORK,
-    "heuristic-time-travel": _ENTITY_NETWORK,
-    "learned-time-travel": _ENTITY_NETWORK,
+    "memory-updater": {"paper": {}, "fast": _SLOTS},
+    "heuristic-time-travel": {"paper": {}, "fast": _SLOTS | {"batch_size": 32, "rate": 0.01}},
+    "learned-time-travel": {
+        "paper": {},
+        "fast": _SLOTS
+        | {"location_steps": "all", "location_weight": 0.6, "epochs": 50, "patience": 0},
+    },
     "memn2n": _MEMORY_NETWORK,
     "multi-observer": _MEMORY_NETWORK,
-    "relnet": _RELATION_NETWORK,
+    "relnet": {
+        "paper": {"dimension": 32, "memory_size": 20, "rate": 2e-4, "schedule": "constant"},
+        "fast": _FAST
+        | {"dimension": 64, "width": 64, "memory_size": 20}
+        | {"epochs": 45, "batch_size": 8, "rate": 3e-3},
+    },
 }
 
 

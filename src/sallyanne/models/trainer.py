@@ -59,18 +59,14 @@ class Trainer:
 
     @property
     def best_epoch(self) -> int:
-        """From 1. Of equals, the first."""
-        accuracies = [epoch.accuracy for epoch in self.history]
-        return accuracies.index(max(accuracies)) + 1
+        """From 1. Of equals the last, which has trained longest."""
+        return max((epoch.accuracy, number) for number, epoch in enumerate(self.history, 1))[1]
 
     @property
     def done(self) -> bool:
-        epochs, patience = len(self.history), self.settings.patience
-        if epochs and patience:
-            perfect = self.history[-1].accuracy == 1
-            if perfect or epochs - self.best_epoch >= patience:
-                return True
-        return epochs >= self.settings.epochs
+        accuracies, patience = [epoch.accuracy for epoch in self.history], self.settings.patience
+        stalled = 0 < patience < len(accuracies) and max(accuracies[:-patience]) == max(accuracies)
+        return stalled or len(accuracies) >= self.settings.epochs
 
     def epochs(self) -> Iterator[Epoch]:
         """Train until done, an epoch at a time."""

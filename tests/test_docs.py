@@ -1,0 +1,75 @@
+"""The examples in the README, the docs and `examples/` do what they say."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import sallyanne
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize(
+    ("example", "question", "expected"),
+    [
+        ("sally-anne", "Where will Sally look for the marble?", "basket"),
+        ("sally-anne", "Where is the marble really?", "box"),
+        ("sally-anne", "Where was the marble at the beginning?", "basket"),
+        ("smarties", "What does Jo think is in the tube?", "pencils"),
+        ("smarties", "What does Jo think Kit thinks is in the tube?", "Smarties"),
+        ("ice-cream-van", "Where does Mary think the van is?", "church yard"),
+        ("ice-cream-van", "Where does John think the van is?", "church yard"),
+        ("ice-cream-van", "Where does John think Mary will look for the van?", "park"),
+        ("umbrella", "Where does the assistant think Ella will look for the umbrella?", "closet"),
+        ("umbrella", "Does the assistant think Ella knows where the umbrella is?", "no"),
+        ("umbrella", "What did Ella miss?", "Bella moves the umbrella to the sports bag."),
+    ],
+)
+def test_the_classic_stories(example, question, expected):
+    answer = sallyanne.read((ROOT / "examples" / f"{example}.txt").read_text()).ask(question)
+    assert (answer.answer, answer.unread, answer.warnings) == (expected, (), ())
+
+
+def blocks(language):
+    texts = (page.read_text(encoding="utf-8") for page in PAGES)
+    found = [b for text in texts for b in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)]
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("block", blocks("pycon"))
+def test_python_examples(block, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    test = doctest.DocTestParser().get_doctest(block, {"sallyanne": sallyanne}, "docs", None, 0)
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_terminal_examples(block, run, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("NO_COLOR", "1")
+    for example in block.split("$ ")[1:]:
+        command, _, output = example.partition("\n")
+        assert run(*shlex.split(command)[1:]).out == output
+
+
+def test_the_sentences_in_the_guide_to_english_are_all_read():
+    rows = re.findall(r"^\| [^|]+ \| (`.*`) \|$", (ROOT / "docs" / "english.md").read_text(), re.M)
+    examples = [text for row in rows for text in re.findall("`(.*?)`", row)]
+    sentences = [text for text in examples if not text.endswith("?")]
+    story = sallyanne.read("\n".join(sentences))
+    assert len(sentences) > 20 and story.unread == ()
+    assert [
+        story.ask(text).error for text in examples if text.endswith("?") and story.ask(text).error
+    ] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
