@@ -65,7 +65,7 @@ def by_length(lengths: tuple[int, ...]) -> None:
         took = seconds(lambda: sallyanne.Story(events).ask("Where is the thing0?"))  # noqa: B023
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(
-            f"{count:>10,} events {took:7.2f} s {1e6 * took / count:6.1f} µs each, peak {peak:.0f} MiB"
+            f"{count:>10,} events {took:6.2f} s, {1e6 * took / count:.1f} µs each, {peak:.0f} MiB"
         )
 
 

@@ -183,14 +183,14 @@ class Mind:
         self.story, self.chain = story, chain
         self.spots, self.states, self.labels = {}, {}, {}
         self.rooms_heard, self.rooms_seen, self.rooms_handled = {}, {}, {}
-        self.searched, self.seen_in = {}, set()
+        self.searched, self.seen_used = {}, set()
 
     def know(self, scene):
         for mine, real in (self.spots, scene.spots), (self.states, scene.states):
             for key, value in real.items():
                 if key not in mine or mine[key][0] != value:
                     mine[key] = value, scene.time
-        self.seen_in |= {(name, spot[1]) for name, spot in scene.spots.items() if spot}
+        self.seen_used |= set(scene.spots.values())
 
     def learn(self, scene, hearsay):
         action, time = scene.action, scene.time
@@ -198,7 +198,7 @@ class Mind:
         for name in scene.seen:
             self.spots[name] = scene.spots[name], time
             self.rooms_seen[name] = room_of(scene.spots, name), time
-            self.seen_in |= {(name, spot[1]) for spot in outwards(scene.spots, name)[:1]}
+            self.seen_used.add(scene.spots[name])
             self.labels[name] = scene.labels.get(name)
             for state in SEE_THROUGH:
                 if (name, state) in scene.states:
@@ -214,7 +214,10 @@ class Mind:
             self.states[content.thing, content.state] = content.value, time
             return
         if content.container or content.thing in self.story.people:
-            self.spots[content.thing] = self.story.spot_of(content, content.room), time
+            claimed = self.story.spot_of(content, content.room)
+            eyes = self.story.mind(self.chain, time + 1, hearsay=False)
+            seen = [spot for spot, _ in eyes.path(content.thing)]
+            self.spots[content.thing] = seen[0] if claimed in seen else claimed, time
         if content.room and content.thing not in self.story.people:
             self.rooms_heard[content.thing] = content.room, time
 
@@ -262,8 +265,8 @@ class Mind:
 
     def contents(self, box):
         things = {*self.spots, *self.rooms_heard} - self.story.people
-        inside = {name for name in things if (self.path(name)[0][0] or "  ")[1] == box}
-        emptied = any(place == box for _, place in self.seen_in)
+        inside = {name for name in things if self.path(name)[0][0] == ("in", box)}
+        emptied = ("in", box) in self.seen_used
         if inside or emptied or ("in", box) in self.searched:
             return inside
         return {self.labels[box]} if self.labels.get(box) else None
@@ -274,7 +277,7 @@ class Mind:
             return None if value is None else value == content.value, time
         links = self.path(content.thing)
         for depth, (spot, _) in enumerate(links):
-            if spot and spot[1] == (content.container or content.room):
+            if spot == self.story.spot_of(content, content.room):
                 return True, max(time for _, time in links[: depth + 1])
         if content.container:
             return False if links[0][0] else None, links[0][1]

@@ -41,7 +41,10 @@ def test_contents_and_states(events, rules, random_chain):
             assert (found is None) == (expected is None), (chain, box)
             assert set(found or ()) == set(map(plain, expected or ())), (chain, box)
             for fact in [e.Place("key", box), *(e.SetState(box, state) for state in s.STATES)]:
-                assert find(history, Question(fact, chain)).value == mind.agrees(fact)[0]
+                agrees = mind.agrees(fact)[0]
+                if agrees is None and isinstance(fact, e.Place) and expected is not None:
+                    agrees = "key" in expected
+                assert find(history, Question(fact, chain)).value == agrees, (chain, fact)
 
 
 @given(s.stories, s.rules, s.chains.filter(bool))

@@ -91,6 +91,13 @@ def test_batch_answers_every_row_in_order_and_keeps_its_keys(run, write):
     assert (last["answer"], last["rules"], result.status) == ("The Sack", "tomi", 1)
 
 
+def test_batch_gives_back_a_row_as_it_came_even_if_it_is_unusable(run, write):
+    rows = [{"id": 1, "story": "# Title\nMina left."}, ROW | {"label": "mine", "answer": "tin"}]
+    first, second = run("ask", "--batch", write("b.jsonl", rows)).rows
+    assert first.items() >= (rows[0] | {"status": "unreadable"}).items()
+    assert second.items() >= rows[1].items()
+
+
 def test_rules_on_the_command_line_override_a_rows(run, write):
     path = write("b.jsonl", [ROW | {"rules": "tomi"}])
     assert run("ask", "--batch", path, "--rules", "everyday").rows[0]["answer"] == "tin"

@@ -54,12 +54,23 @@ def test_lines_without_full_stops_stay_apart():
         "Mina lost the key.",
         "The key is not in the tin.",
         "The key is missing.",
+        "Mina took a nap.",
+        "Mina has a basket.",
+        "Mina closed her eyes.",
+        "Mina is in a hurry.",
+        "Mina left the tin open.",
+        "Mina took Theo to the garden.",
     ],
 )
 def test_what_the_patterns_cannot_be_sure_of_is_reported_as_unread(sentence):
     story = sallyanne.read(f"{SCENE} {sentence}")
     assert story.unread == (3,)
     assert story.ask("Where is the key?").unread == (3,)
+
+
+def test_two_peoples_bags_are_not_taken_for_one():
+    story = sallyanne.read("Mina put the key in her bag. Uma moved the key to her bag.")
+    assert story.unread == (2,)
 
 
 def test_an_irrelevant_sentence_is_not_unread():
@@ -121,8 +132,9 @@ def test_a_question_that_cannot_be_answered_says_why(question, error):
     assert error in answer.error
 
 
-WORDS = """Mina Theo the a key tin shed room entered left moved to in on is are and , . ? " that told
-thinks think does where what who knows before after line 1 open secretly watched this went took of
+WORDS = """Mina Theo the a key tin shed room entered left moved to in on is are and , . ? " that
+told thinks think does where what who knows before after line 1 open secretly watched this
+went took of
 gave label says which""".split()  # noqa: SIM905
 word_salad = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
 

@@ -132,6 +132,12 @@ def test_nested_depth_is_real_by_the_slow_reference(order, rules):
             assert reference.mind(shallower).where(thing, "place")[0] != item.answer
 
 
+def test_a_new_file_does_not_inherit_the_trace_of_the_one_it_replaces(run, tmp_path):
+    for kind in ("tomi", "tom-babi"):
+        run("generate", kind, "--stories", 3, "-o", tmp_path / "data.txt")
+    assert run("eval", tmp_path / "data.txt").status == 0
+
+
 def test_no_shortcut_beats_chance_on_nested_stories():
     scores = shortcuts.scores(list(generate(Nested(4), 300, 0)), Tracker())
     assert max(scores.values()) <= scores["chance"] + 0.05

@@ -83,6 +83,11 @@ class TestWhatStoriesLeaveOut:
         assert ask(story, "Which room is the coin in?") == "yard"
         assert ask(story, "What is in the tin?") == "coin"
 
+    def test_also_when_only_the_narrator_names_it(self):
+        story = """Mina entered the shed. The key is in the tin. Mina left. Theo entered the yard.
+        The coin is in the tin."""
+        assert ask(story, "Which room is the coin in?") == "yard"
+
     def test_but_one_that_is_said_to_be_elsewhere_is_walked_to(self):
         story = "The tin is in the garage. Mina is in the shed. Mina put the key in the tin."
         assert ask(story, "Where is Mina?") == "garage"
@@ -157,7 +162,8 @@ class TestWitnesses:
 
 
 class TestContainers:
-    BAG = """Mina and Theo are in the shed. Mina put the key in the tin. Mina put the tin in the bag.
+    BAG = """Mina and Theo are in the shed. Mina put the key in the tin.
+    Mina put the tin in the bag.
     Mina left. Uma is in the yard. Theo carried the bag to the yard."""
 
     def test_what_is_in_a_bag_goes_where_the_bag_goes(self):
@@ -165,6 +171,31 @@ class TestContainers:
         assert (answer.answer, answer.line) == ("yard", 6)
         answer = sallyanne.read(self.BAG).ask("In which room does Mina think the key is?")
         assert (answer.answer, answer.missed) == ("shed", (6,))
+
+    def test_knowing_the_container_is_not_knowing_where_it_has_gone(self):
+        answer = sallyanne.read(self.BAG).ask(MINA)
+        assert (answer.answer, answer.missed) == ("tin", (6,))
+        assert ask(self.BAG, "Who knows where the key is?") == "Theo"
+
+    def test_a_true_but_rough_statement_undoes_no_finer_knowledge(self):
+        story = self.BAG.replace("Mina left.", "Theo told Mina that the key is in the bag.")
+        assert ask(f"{story} The key is in the yard.", "Where is the key?") == "tin"
+        assert ask(story, MINA) == "tin"
+
+    def test_on_is_not_in(self):
+        story = f"{BACK} Theo put the cup on the sack."
+        assert [ask(story, f"What is {prep} the sack?") for prep in ("in", "on")] == ["key", "cup"]
+        assert ask(story, "Is the key on the sack?") == "no"
+        assert ask(BACK.replace("sack", "table"), MINA) == "table"
+
+    def test_a_claim_of_what_fills_a_container_replaces_the_earlier_idea(self):
+        story = f"{BACK} Theo told Mina that the tin is full of tea."
+        assert ask(story, "What does Mina think is in the tin?") == "tea"
+
+    def test_what_is_locked_is_shut(self):
+        assert (
+            ask(f"{MOVED} Theo opened the sack. Theo locked the sack. Mina entered.", MINA) == "tin"
+        )
 
     def test_seeing_a_bag_come_does_not_show_what_it_holds(self):
         assert ask(self.BAG, "Where does Uma think the bag is?") == "yard"
@@ -222,6 +253,11 @@ class TestQuestions:
             ("Where was the key before Theo moved the key to the sack?", "tin"),
             ("Did Mina know where the key was before Mina left?", "yes"),
             ("Where does Theo think Mina is?", "shed"),
+            ("Where will Mina look?", "tin"),
+            ("Who is in the shed?", "Mina and Theo"),
+            ("Did Theo think Mina was in the shed after line 4?", "no"),
+            ("What is Theo carrying?", None),
+            ("Does the sack contain the key?", "yes"),
             ("Where was Mina after line 4?", None),
         ],
     )
@@ -237,7 +273,8 @@ class TestQuestions:
 
     def test_before_a_room_means_before_the_latest_arrival_there(self):
         story = """Mina went to the shed. Mina took the key. Mina went to the yard.
-        Mina went to the hall. Mina went to the yard. Mina dropped the key. Mina went to the shed."""
+        Mina went to the hall. Mina went to the yard.
+        Mina dropped the key. Mina went to the shed."""
         assert ask(story, "Where was the key before the yard?") == "hall"
 
     def test_choices_match_despite_case_and_articles_and_may_name_an_outer_place(self):
@@ -252,6 +289,7 @@ class TestImpossibleEvents:
         ("sentences", "warning"),
         [
             ("Mina exited the yard.", "line 6: Mina is not in the yard; taken to leave the shed"),
+            ("Mina moved the key from the tin to the sack.", "line 6: the key was somewhere else"),
             ("Mina left. Mina left.", "line 7: Mina has already left; the line is ignored"),
             ("Mina put the sack in the sack.", "line 6: the sack would be inside itself"),
             (

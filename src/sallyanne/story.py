@@ -117,7 +117,8 @@ class Story:
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, tuple):
-            return listed(value) or ("nobody" if question.asks.startswith("who") else "nothing")
+            of_people = question.asks.startswith("who") or getattr(question.fact, "people", False)
+            return listed(value) or ("nobody" if of_people else "nothing")
         return value
 
 
@@ -165,7 +166,7 @@ def places_named(story: Story, question: str) -> list[str]:
 
 @contextmanager
 def _without_collections() -> Iterator[None]:
-    """A history has no garbage, and searching it as it grows takes a third of a long story's time."""
+    """A history has no garbage, and searching it again and again as it grows is slow."""
     if not gc.isenabled():
         yield
         return

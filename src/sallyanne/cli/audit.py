@@ -11,6 +11,7 @@ from sallyanne.datasets.audit import Audit, Fault, audit
 from sallyanne.datasets.fixing import write_fixed
 from sallyanne.datasets.items import Dataset
 from sallyanne.datasets.loading import load
+from sallyanne.english.words import counted
 
 _EXAMPLES = 3
 
@@ -34,7 +35,7 @@ def command(file: Path, as_json: bool, fix: Path | None, rules: str | None) -> i
     report = audit(dataset, rules)
     if fix is not None:
         write_fixed(file, dataset, report.wrong, fix)
-        complain("note", f"{fix} has {len(report.wrong):,} labels corrected.")
+        complain("note", f"{fix} has {counted(len(report.wrong), 'label')} corrected.")
     if as_json:
         print_json(report.to_dict())
     else:
@@ -69,7 +70,7 @@ def _describe(report: Audit, dataset: Dataset) -> Iterator[str]:
                 f"  and {len(lines) - _EXAMPLES:,} more (see --json)\n" if lines[_EXAMPLES:] else ""
             )
 
-    yield f"\n{report.items:,} items under the {report.rules} rules"
+    yield f"\n{counted(report.items, 'item')} under the {report.rules} rules"
     yield f"  {'Wrong labels':<20}{len(report.wrong):>7,}"
     yield from (f"  {title:<20}{len(lines):>7,}" for title, lines in findings.items())
     yield f"Labels that each preset gives: {_shares(report.fits)}"

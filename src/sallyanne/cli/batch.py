@@ -1,7 +1,7 @@
 """`sallyanne ask --batch`: one reply for each row, in order, whatever is wrong with some."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from sallyanne.answers import Answer
@@ -37,7 +37,7 @@ def answer_rows(path: Path, model: Path | None, rules: str | None, device: str) 
             else:
                 name = rules or implied or EVERYDAY.name
                 answer = Answer(status="unreadable", rules=name, error=str(row))
-                print_json(answer.to_dict())
+                print_json(_merged(row.row if isinstance(row, rows.RowError) else {}, answer))
             if answer.error is not None:
                 where = f"{shown(path)}, line {row.line}: " if isinstance(row, Item) else ""
                 complain("error", f"{where}{answer.error}")
@@ -52,13 +52,14 @@ def answer_rows(path: Path, model: Path | None, rules: str | None, device: str) 
 
 
 def reply(item: Item, answer: Answer) -> dict[str, object]:
-    """The row with the answer in it. A label that it had is kept as `label`."""
-    row = to_row(item)
-    if item.labelled:
-        row["label"] = row.pop("answer")
-    for stale in ("why", "warnings", "error"):
-        row.pop(stale, None)
-    return row | answer.to_dict()
+    return _merged(item.extra or to_row(item), answer)
+
+
+def _merged(row: Mapping[str, object], answer: Answer) -> dict[str, object]:
+    """The row with the reply in it. An answer that it had is kept as `label`."""
+    label = {"label": row["answer"]} if "answer" in row else {}
+    kept = {name: value for name, value in row.items() if name not in ("why", "warnings", "error")}
+    return label | kept | answer.to_dict()
 
 
 def _streamed() -> Iterator[Item | SallyanneError]:

@@ -9,6 +9,7 @@ from sallyanne.cli import options
 from sallyanne.cli.terminal import complain, print_json
 from sallyanne.datasets.loading import load
 from sallyanne.datasets.scoring import Report, Score, is_correct, score
+from sallyanne.english.words import counted
 from sallyanne.files import shown, write_text
 
 
@@ -56,11 +57,11 @@ def command(
     if report.with_unread:
         item, answer = next(pair for pair in pairs if pair[1].unread)
         example = item.sentences[answer.unread[0] - 1][:200]
-        count = f"{report.with_unread:,} questions have unread sentences"
+        count = f"sentences were unread for {counted(report.with_unread, 'question')}"
         complain("warning", f"{shown(file)}: {count}, such as {example!r}.")
     if report.unreadable:
         item, answer = next(pair for pair in pairs if pair[1].error)
-        count = f"{report.unreadable:,} questions were unreadable, and count as wrong"
+        count = f"{counted(report.unreadable, 'question')} unreadable, and so wrong"
         complain("error", f"{shown(file)}: {count}. {dataset.where(item)}: {answer.error}")
     return int(report.unreadable > 0)
 

@@ -10,6 +10,7 @@ from sallyanne import __version__
 from sallyanne.cli import options
 from sallyanne.datasets.generators import KINDS, generate
 from sallyanne.datasets.writing import write_items
+from sallyanne.english.words import counted
 
 
 @click.group("generate", subcommand_metavar="KIND [OPTIONS]")
@@ -35,7 +36,7 @@ def _add(kind: str) -> None:
             "rules": generator.rules,
         }
         count = write_items(output, generate(generator, stories, seed), about)
-        print(f"{output}: {stories:,} stories, {count:,} questions.")
+        print(f"{output}: {counted(stories, 'story')}, {counted(count, 'question')}.")
 
     make.params += map(_option, fields(KINDS[kind]))
 

@@ -41,7 +41,7 @@ def write_fixed(source: Path, dataset: Dataset, faults: list[Fault], output: Pat
             rows[fault.index] = babi.remarked(rows[fault.index], _belief(fault))
         write_text(output.with_suffix(".trace"), "\n".join(rows) + "\n")
     if manifest_path(source).is_file():
-        sha = hashlib.sha256(text.encode()).hexdigest()
+        sha = hashlib.sha256(output.read_bytes()).hexdigest()
         manifest = json.loads(read_text(manifest_path(source)))
         write_manifest(output, manifest | {"sha256": sha, "corrected_labels": len(faults)})
 

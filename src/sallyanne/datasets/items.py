@@ -28,7 +28,7 @@ class Item:
     line: int = 0
     """Where it stands in its file, from 1."""
     extra: Mapping[str, object] = field(default_factory=dict)
-    """The row's other keys."""
+    """A generator's other keys, or the whole row as it stood in its file."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,10 +17,18 @@ _EXAMPLE = '{"story": "...", "question": "..."}'
 _split = lru_cache(maxsize=64)(split)
 
 
-class Row(BaseModel):
-    """What a row must look like. Keys that we do not know are kept."""
+class RowError(SallyanneError):
+    """A row that cannot be used, with whatever keys it has."""
 
-    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+    def __init__(self, message: str, row: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.row = row
+
+
+class Row(BaseModel):
+    """What the keys that we know must look like."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     story: str
     question: str = Field(pattern=r"\S")
@@ -54,8 +62,9 @@ class Row(BaseModel):
 
 
 def load_json(text: str, where: str) -> Any:
+    """NaN, which is how some tools write a missing value, becomes null."""
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=lambda name: None)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
         problem = f"{error.msg.removesuffix(' at')} at {place}"
@@ -67,32 +76,31 @@ def load_json(text: str, where: str) -> Any:
 def to_item(data: object, where: str, line: int) -> Item:
     if not isinstance(data, dict):
         raise SallyanneError(f"{where}: a row must be a JSON object, such as {_EXAMPLE}.")
-    known = {name: name.strip().lower() for name in data}
-    data = {
-        lowered if lowered in Row.model_fields and lowered not in data else name: data[name]
-        for name, lowered in known.items()
-    }
     try:
-        row = Row.model_validate(data)
-        if row.rules is not None:
-            preset(row.rules)
-    except ValidationError as error:
-        raise SallyanneError(f"{where}: {_problem(error)}") from None
+        return _item(data, line)
     except SallyanneError as error:
-        raise SallyanneError(f"{where}: {error}") from None
+        raise RowError(f"{where}: {error}", data) from None
+
+
+def _item(raw: dict[str, Any], line: int) -> Item:
+    # A key of ours may come in another case, unless it is there in ours too.
+    data = {name.strip().lower(): value for name, value in raw.items()} | raw
+    try:
+        row = Row.model_validate({name: data[name] for name in Row.model_fields if name in data})
+    except ValidationError as error:
+        raise SallyanneError(_problem(error)) from None
+    if row.rules is not None:
+        preset(row.rules)
     if not (sentences := _split(row.story)):
-        raise SallyanneError(f'{where}: "story" is empty. Give it at least one sentence.')
+        raise SallyanneError('"story" is empty. Give it at least one sentence.')
     if row.observers is not None and (
-        len(row.observers) != len(sentences) or any(n < 1 for seen in row.observers for n in seen)
+        len(row.observers) != len(sentences)
+        or not all(0 < number < 10_000 for seen in row.observers for number in seen)
     ):
         raise SallyanneError(
-            f'{where}: "observers" needs one list of numbers from 1 for each of the story\'s'
+            '"observers" needs one list of numbers from 1 for each of the story\'s'
             f" {len(sentences)} sentences."
         )
-    extra = dict(row.model_extra or {})
-    belief = row.belief if row.belief in ("true", "false") else None
-    if row.belief is not None and belief is None:
-        extra["belief"] = row.belief
     return Item(
         sentences=sentences,
         question=row.question,
@@ -101,11 +109,11 @@ def to_item(data: object, where: str, line: int) -> Item:
         choices=tuple(row.choices or ()),
         id=row.id,
         rules=row.rules,
-        belief=belief,
+        belief=row.belief if row.belief in ("true", "false") else None,
         observers=None if row.observers is None else tuple(map(tuple, row.observers)),
         cast=tuple(row.cast or ()),
         line=line,
-        extra=extra,
+        extra=raw,
     )
 
 

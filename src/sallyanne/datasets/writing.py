@@ -33,6 +33,8 @@ def write_items(path: Path, items: Iterable[Item], about: Mapping[str, object]) 
                     scratch = stack.enter_context(replacing(path.with_suffix(".trace")))
                     trace = stack.enter_context(scratch.open("w", encoding="utf-8", newline="\n"))
                 trace.write(f"{item.extra['trace']}\n")
+    if trace is None and suffix == ".txt" and manifest_path(path).exists():
+        path.with_suffix(".trace").unlink(missing_ok=True)  # That of the file which we replaced.
     write_manifest(path, {**about, "items": count, "sha256": sha.hexdigest()})
     return count
 

@@ -34,6 +34,8 @@ class Name(NamedTuple):
     text: str
     bare: bool
     """Whether it came without an article, as people's names do."""
+    owned: bool
+    """Whether it came with "his" or "her", so that two people may each have one."""
 
 
 class Match(NamedTuple):
@@ -68,7 +70,7 @@ def match_sentence(sentence: str) -> Match | None:
     if sentence.endswith("?"):
         return None
     text = sentence.rstrip(".! ")
-    if text.endswith('."'):
+    if text.endswith(('."', '!"')):
         text = text[:-2] + '"'
     link = _LINKS.match(text)
     return match("sentences", text[link.end() :] if link else text)
@@ -111,18 +113,23 @@ def _names(slot: str, text: str) -> tuple[Name, ...]:
     for phrase in re.split(r",? and |, ", text, flags=re.IGNORECASE):
         parts = phrase.strip('"').split()
         bare = len(parts) == 1 or parts[0].lower() not in words.DETERMINERS
+        owned = not bare and parts[0].lower() in ("his", "her")
         parts = parts if bare else parts[1:]
         # "In trouble" and "to bed" name no place.
         is_idiom = slot in _PLACES and bare and phrase.islower() and not words.is_room(phrase)
+        # "A bus" and "the bath" are things. "Took a bus" and "took a bath" move nothing.
+        is_idiom |= parts[-1:] != [] and parts[-1] in words.IDIOMS and phrase[:4].lower() != "the "
         if is_idiom or not _is_name(parts, bare):
             return ()
-        names.append(Name(" ".join(parts), bare))
+        names.append(Name(" ".join(parts), bare, owned))
     return tuple(names) if slot in _SEVERAL or len(names) == 1 else ()
 
 
 def _is_name(parts: list[str], bare: bool) -> bool:
     if not parts or "of" in (parts[0], parts[-1]):
         return False
+    if parts[1:] and (parts[-1] in words.STATES or parts[-1] in ("empty", "full")):
+        return False  # "Left the box open."
     for index, word in enumerate(parts):
         lowered = word.lower()
         initial = bare and len(parts) == 1 and word == "A"

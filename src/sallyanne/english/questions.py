@@ -1,5 +1,6 @@
 """Read a question about a story."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import lru_cache
@@ -10,7 +11,7 @@ from sallyanne.english.patterns import Match, match, match_sentence
 from sallyanne.english.reader import Builder
 from sallyanne.english.sentences import tidy
 from sallyanne.errors import UnreadableError
-from sallyanne.minds.events import Event
+from sallyanne.minds.events import Event, Move, Take
 from sallyanne.minds.questions import (
     AfterLine,
     BeforeArrival,
@@ -47,6 +48,7 @@ class Outline(NamedTuple):
 @lru_cache(maxsize=1 << 14)
 def outline(text: str) -> Outline | None:
     body = tidy(text).rstrip("?.! ")
+    body = re.sub(r"^(where|what|who)'s ", r"\1 is ", body, flags=re.IGNORECASE)
     time = match("times", body)
     opening = match("openings", time.text["rest"] if time else body)
     if opening is None:
@@ -56,6 +58,8 @@ def outline(text: str) -> Outline | None:
         thinkers.append(thinker)
         rest = thinker.text["rest"]
     core = match(_CORES.get(opening.kind, opening.kind), rest)
+    if core and "fact" in core.text and not match("facts", core.text["fact"]):
+        return None
     people = tuple(form for form in (*thinkers, core) if form and "person" in form.names)
     return core and Outline(opening.kind, people, core, time)
 
@@ -64,7 +68,10 @@ def read_question(text: str, names: Names, events: Sequence[Event]) -> Question:
     """Raises `UnreadableError` for a form that we do not know or a name that the story lacks."""
     builder, form = Builder(names, learn=False), outline(text)
     chain = tuple([builder.one(part, "person") for part in form.people]) if form else ()
-    question = form and _core(form.opening, form.core, builder)
+    if form and form.core.kind == "look" and "subject" not in form.core.names:
+        question: Question | None = Question(Where(_the_thing(events), cast(Level, form.opening)))
+    else:
+        question = form and _core(form.opening, form.core, builder)
     if form is None or question is None:
         raise UnreadableError(
             f"I could not read the question {tidy(text)!r}. Try a form such as 'Where is the"
@@ -73,6 +80,14 @@ def read_question(text: str, names: Names, events: Sequence[Event]) -> Question:
         )
     when = _when(form.time, builder, events) if form.time else None
     return Question(question.fact, chain, when, question.asks)
+
+
+def _the_thing(events: Sequence[Event]) -> str:
+    """What "Where will Sally look?" is about: the one thing that the story moves."""
+    moved = list(dict.fromkeys(event.thing for event in events if isinstance(event, Move | Take)))
+    if len(moved) != 1:
+        raise UnreadableError("Look for what? Name it, as in 'Where will Ann look for the key?'.")
+    return moved[0]
 
 
 def _core(opening: str, core: Match, builder: Builder) -> Question | None:
@@ -95,11 +110,17 @@ def _fact(form: Match, builder: Builder, level: str) -> Fact | None:
     if "fact" in form.text:
         return builder.fact(form.text["fact"])
     if form.kind == "contents":
-        place = builder.one(form, "place")
-        return Contents(place, builder.names.kind(place) == "room")
+        place, prep = (
+            builder.name(form, "room") or builder.one(form, "place"),
+            form.text.get("prep"),
+        )
+        is_room = builder.names.kind(place) == "room"
+        if (prep or "in").lower() not in ("in", "inside", "on") or ("room" in form.names) > is_room:
+            return None
+        return Contents(place, is_room, (prep or "").lower() == "on", people="room" in form.names)
     if form.kind == "state":
         return builder.state(form)
-    if "prep" in form.text:
+    if "prep" in form.text or form.kind == "contains":
         return builder.place(form)
     return Where(builder.one(form, "subject"), cast(Level, level))
 

@@ -7,6 +7,7 @@ from sallyanne.english import words
 from sallyanne.english.names import Kind, Names
 from sallyanne.english.patterns import Match, Name, match, match_sentence
 from sallyanne.minds.events import (
+    OPEN,
     SEE_THROUGH,
     Arrive,
     Aside,
@@ -83,10 +84,13 @@ def _evidence(
     form: Match, slot: str, name: Name, kinds: dict[str, tuple[int, Kind]]
 ) -> tuple[int, Kind]:
     """The kind that a slot suggests, and its rank: the lower, the surer."""
+    if slot == "thing" and name.bare and name.text.istitle():
+        return 4, "thing"  # "Ann took Bob to the garden."
     if kind := _SLOT_KINDS.get(slot):
         return int(kind == "thing"), kind
     if slot == "subjects":
-        return (3, "person") if name.bare else (1, "thing")
+        # "Ella and the assistant" are both people.
+        return (3, "person") if any(other.bare for other in form.names[slot]) else (1, "thing")
     if form.kind == "go":
         return 4, "room"
     if slot == "place" and form.kind in ("leave", "be_in") and form.text.get("prep") != "on":
@@ -108,12 +112,23 @@ class Builder:
     def __init__(self, names: Names, *, learn: bool = True) -> None:
         self.names = names
         self._learn = learn
+        self._owners: dict[str, str] = {}
         self._described: set[str] = set()
 
     def events(self, form: Match, line: int, sentence: str = "") -> list[Event]:
         """What a sentence tells of. Empty if it cannot be read after all."""
-        events = self._events(form, line, sentence)
+        events = [] if self._is_someone_elses(form) else self._events(form, line, sentence)
         return events + self._descriptions(events, line) if form.kind in _PLACING else events
+
+    def _is_someone_elses(self, form: Match) -> bool:
+        """Whether "her bag" follows another person's "her bag". They may or may not be one bag."""
+        places = [name for slot in ("place", "container") for name in form.names.get(slot, ())]
+        return "person" in form.names and any(
+            self._owners.setdefault(words.key(name.text), owner := self.one(form, "person"))
+            != owner
+            for name in places
+            if name.owned
+        )
 
     def _events(self, form: Match, line: int, sentence: str) -> list[Event]:
         people = self.group(form, "people") or self.group(form, "person")
@@ -142,6 +157,9 @@ class Builder:
                 return [Believe(person, fact, line=line)]
             case "label":
                 return [Label(self.one(form, "container"), self.one(form, "thing"), line=line)]
+            case "find" if (target := self._target(form, stationary=True)) and not target[1]:
+                thing = self.one(form, "thing")
+                return [Place(thing, *target, line=line), Look(person, thing, False, line=line)]
             case "look_inside":
                 return [Look(person, self.one(form, "container"), line=line)]
             case "look_at":
@@ -151,7 +169,9 @@ class Builder:
             case "wake":
                 return [Wake(who, line=line) for who in people]
             case "state" | "mark":
-                return [replace(self.state(form), person=person or None, line=line)]
+                change = replace(self.state(form), person=person or None, line=line)
+                shuts = (change.state, change.value) == words.STATES["locked"]
+                return [replace(change, state=OPEN, value=False), change] if shuts else [change]
         return []
 
     def _leave(self, form: Match, people: tuple[str, ...], line: int) -> list[Event]:
@@ -188,7 +208,9 @@ class Builder:
         events: list[Event] = []
         if source := self.name(form, "source"):
             in_room = self.names.kind(source) == "room"
-            events.append(Place(thing, *((None, source) if in_room else (source, None)), line=line))
+            on = words.is_surface(source)
+            spot = (None, source, False) if in_room else (source, None, on)
+            events.append(Place(thing, *spot, line=line))
         if form.kind == "take":
             return [*events, Take(person, thing, line=line)]
         return [*events, Move(person, thing, *target, line=line)]
@@ -207,7 +229,9 @@ class Builder:
             return None
         if prep == "at" and container is not None:
             return None
-        return container, room, container is not None and prep in ("on", "onto")
+        is_surface = words.is_surface(container or "")
+        on = prep in ("on", "onto") or (prep == "to" and is_surface)
+        return container, room, container is not None and on
 
     def _descriptions(self, events: list[Event], line: int) -> list[Event]:
         """A container called "the open box" or "the transparent jar" is so."""
@@ -232,7 +256,8 @@ class Builder:
 
     def place(self, form: Match) -> Place | None:
         target = self._target(form, stationary=True)
-        return target and Place(self.name(form, "subject") or self.one(form, "thing"), *target)
+        thing = self.name(form, "subject") or self.one(form, "thing")
+        return target and Place(thing, *target, only=form.kind == "contents")
 
     def state(self, form: Match) -> SetState:
         text = {slot: value.lower() for slot, value in form.text.items()}

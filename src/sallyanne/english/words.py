@@ -16,6 +16,8 @@ def load(name: str) -> dict[str, Any]:
 _WORDS = load("words.toml")
 GRAMMAR = frozenset(_WORDS["grammar"].split())
 NOT_ADVERBS = frozenset(_WORDS["not_adverbs"].split())
+IDIOMS = frozenset(_WORDS["idioms"].split())
+SURFACES = frozenset(_WORDS["surfaces"].split())
 DETERMINERS = frozenset(_WORDS["determiners"].split())
 ROOMS = frozenset(room.strip() for room in _WORDS["rooms"].split(","))
 STATES: dict[str, tuple[str, bool]] = {
@@ -37,5 +39,14 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def counted(number: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
 def is_room(name: str) -> bool:
     return key(name).rpartition(" ")[2] in ROOMS
+
+
+def is_surface(name: str) -> bool:
+    return key(name).rpartition(" ")[2] in SURFACES

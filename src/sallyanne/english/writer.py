@@ -58,6 +58,8 @@ def _clause(event: Event, people: Collection[str]) -> str:
             return f"{person} {verb} the {room}"
         case Leave(person, room):
             return f"{person} left" if room is None else f"{person} exited the {room}"
+        case Place(thing, container, None, False, True):
+            return f"the {container} is full of {thing}"
         case Place(thing, container, room, on):
             subject = thing if thing in people else f"the {thing}"
             if container in people:

@@ -61,9 +61,9 @@ def _parts(results: Json) -> Iterator[str]:
     if results["quick"]:
         yield "**A quick run: too few seeds and examples to compare with the paper.**"
     yield (
-        f"Grid: {grid}. Recipe: {results['recipe']}, {settings['epochs']} epochs, the best chosen on"
+        f"Grid: {grid}. Recipe: {results['recipe']}, {settings['epochs']} epochs, the best on"
         f" validation data of the training condition. Seeds: {results['seeds']}. Stories have one"
-        " episode, as in the paper's Figure 2. Both tests are A(B)A stories. A cell gives the median"
+        " episode, as in the paper's Figure 2. Both tests are A(B)A stories. Cells give median"
         " accuracy in % (and its range) on the true-belief test / on the false-belief test."
     )
     headings = ("Simulation 1: MemN2N (Figure 3)", "Simulation 2: multiple observers (Figure 4)")
@@ -93,7 +93,7 @@ def _parts(results: Json) -> Iterator[str]:
     yield "## Control: shuffled caches"
     yield (
         "In the paper's data the person asked about always has cache 2. Here `multi-observer` is"
-        f" trained on {CONDITIONS[-1]} and tested with the caches in that order, or in a random one."
+        f" trained on {CONDITIONS[-1]} and tested with the caches in that order, or shuffled."
         " With no marks it has Equation 4 alone, which sees neither order nor names."
     )
     yield table(

@@ -32,7 +32,7 @@ class Sweep:
     progress: Callable[[int, int], None] = lambda done, total: None
 
     def run(self, work: Callable[..., Json], runs: Sequence[Json], *shared: object) -> list[Json]:
-        """`work(settings, *shared)` for each run. The settings must also identify what is shared."""
+        """`work(settings, *shared)` for each run. The settings must identify what is shared."""
         distinct = {_name(work, settings): settings for settings in runs}
         results = {name: found for name in distinct if (found := self._read(name)) is not None}
         calls = [

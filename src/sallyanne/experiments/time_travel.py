@@ -166,7 +166,7 @@ def _analyse(data: Data, by_model: dict[str, list[Json]]) -> Json:
 
 
 def _wilcoxon(test: Sequence[Item], gains: list[float]) -> Json:
-    """Two-tailed p. Questions on one story are not independent, so also with stories as the unit."""
+    """Two-tailed p. Questions on one story are not independent, so it is also given by story."""
     by_story: dict[tuple[str, ...], float] = {}
     for item, gain in zip(test, gains, strict=True):
         by_story[item.sentences] = by_story.get(item.sentences, 0) + gain

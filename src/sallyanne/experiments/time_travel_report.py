@@ -117,7 +117,7 @@ def _parts(results: Json) -> Iterator[str]:
     )
     if results["search"]:
         yield "## Appendix B: the search"
-        yield "One seed each, best first by validation accuracy. Batches count stories if the recipe does."
+        yield "One seed each, best first on validation data. The fast recipe batches stories."
         ranked = sorted(
             results["search"], key=lambda r: (r["settings"]["model"], -max(r["validation"]))
         )

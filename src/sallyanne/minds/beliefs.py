@@ -1,11 +1,10 @@
 """Time travel: a chain's belief is what it learned at the latest moment that it covers."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from sallyanne.minds.events import SEE_THROUGH, Place, SetState
-from sallyanne.minds.history import History, Report, Spot, current, spans
+from sallyanne.minds.history import History, Report, Spot, between, current, spans
 from sallyanne.minds.sight import last_seen, last_survey
 from sallyanne.minds.witnesses import Chain, time_of
 
@@ -76,34 +75,38 @@ class Mind:
             return Belief(report.content.value, report.time, _source(report))
         return belief
 
-    def contents(self, place: str, *, is_room: bool = False) -> Belief[tuple[str, ...]]:
-        """The things that are directly in or on a place."""
-        history = self.history
-        things = [name for name in history.ever_in.get(place, ()) if name not in history.cast.bits]
-        links = {thing: self.holder(thing) for thing in things}
-        inside = {
-            thing: link for thing, link in links.items() if link.value and link.value.name == place
-        }
-        if inside:
-            latest = max(inside.values(), key=time_of)
-            return Belief(tuple(inside), latest.time, latest.source)
-        emptied = [link.time for thing, link in links.items() if self._knew_it_in(thing, place)]
+    def contents(self, spot: Spot, *, people: bool = False) -> Belief[tuple[str, ...]]:
+        """The things, or else the people, that are directly at a spot."""
+        history, cast = self.history, self.history.cast.bits
+        names = cast if people else [n for n in history.ever_in.get(spot.name, ()) if n not in cast]
+        links = {name: self.holder(name) for name in names}
+        if there := {name: link for name, link in links.items() if link.value == spot}:
+            latest = max(there.values(), key=time_of)
+            times = [link.time for name, link in there.items() if self._said_to_fill(name, link)]
+            since = max(times, default=-1)
+            kept = tuple(name for name, link in there.items() if link.time >= since)
+            return Belief(kept, latest.time, latest.source)
+        emptied = [link.time for name, link in links.items() if self._knew_it_at(name, spot)]
         if not self.people:
             return Belief((), max(emptied), "reality") if emptied else Belief()
-        if survey := last_survey(history, self.chain, Spot(place, is_room), 0, self.now):
+        if survey := last_survey(history, self.chain, spot, 0, self.now):
             emptied.append(survey.time)
         if emptied:
             return Belief((), max(emptied), "sight")
-        seen = last_seen(history, self.chain, place, 0, self.now)
-        if seen and (label := current(history.labels.get(place), seen.time)):
+        seen = last_seen(history, self.chain, spot.name, 0, self.now)
+        if seen and (label := current(history.labels.get(spot.name), seen.time)):
             return Belief((label.says,), seen.time, "label")
         return Belief()
 
-    def _knew_it_in(self, thing: str, place: str) -> bool:
+    def _said_to_fill(self, name: str, link: Belief[Spot]) -> bool:
+        reports = between(self.history.reports.get((name, None), ()), link.time, link.time)
+        return any(isinstance(report.content, Place) and report.content.only for report in reports)
+
+    def _knew_it_at(self, name: str, spot: Spot) -> bool:
         return any(
-            not self.people or last_seen(self.history, self.chain, thing, first, last)
-            for stay, first, last in spans(self.history.stays.get(thing, ()), 0, self.now)
-            if stay.spot and stay.spot.name == place
+            not self.people or last_seen(self.history, self.chain, name, first, last)
+            for stay, first, last in spans(self.history.stays.get(name, ()), 0, self.now)
+            if stay.spot == spot
         )
 
     def _spot(self, name: str) -> Belief[Spot]:
@@ -150,12 +153,12 @@ class Mind:
         return Belief(None, look.time, "sight") if look else belief
 
     def _claimed_spot(self, report: Report) -> Spot:
-        content = report.content
-        assert isinstance(content, Place)
-        if content.container is None:
-            return Spot(content.room or "", True)
-        exposed = content.on or content.container in self.history.cast.bits
-        return Spot(content.container, False, exposed)
+        """To hear that the key is in the chest is no news to those who saw its tin go in there."""
+        assert isinstance(report.content, Place)
+        claimed = self.history.spot_of(report.content)
+        eyes = Mind(self.history, self.people, report.time, hearsay=False)
+        seen = [link.value for link in eyes.path(report.content.thing) if link.value]
+        return seen[0] if claimed in seen else claimed
 
     def _reports(
         self,
@@ -168,9 +171,7 @@ class Mind:
         reports = self.history.reports.get((name, state))
         if not reports or not self._hearsay:
             return
-        low = bisect_left(reports, since + 1, key=time_of)
-        for index in reversed(range(low, bisect_right(reports, self.now, key=time_of))):
-            report = reports[index]
+        for report in reversed(between(reports, since + 1, self.now)):
             if (
                 self.chain.covers(self.history.moments[report.time])
                 and (isinstance(report.content, SetState) or relevant(report.content))
@@ -220,9 +221,9 @@ class Mind:
             value = None if state.value is None else state.value == content.value
             return Belief(value, state.time, state.source)
         links = self.path(content.thing)
-        place = content.container or content.room
+        spot = self.history.spot_of(content)
         for depth, link in enumerate(links):
-            if link.value and link.value.name == place:
+            if link.value == spot:
                 latest = max(links[: depth + 1], key=time_of)
                 return Belief(True, latest.time, latest.source)
         link = links[0] if content.container else max(links, key=time_of)
@@ -250,8 +251,7 @@ class Mind:
         if content.container is None:
             bare = self.history.rules.see_inside or content.thing in self.history.cast.bits
             return bare and content.room == room.name
-        exposed = content.on or content.container in self.history.cast.bits
-        return self._shows(Spot(content.container, False, exposed)) and visible(content.container)
+        return self._shows(self.history.spot_of(content)) and visible(content.container)
 
     def _shows(self, spot: Spot | None) -> bool:
         if spot is None:

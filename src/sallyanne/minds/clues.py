@@ -65,6 +65,9 @@ class Clues:
         self._named: dict[str, Site] = {}
         self._left: dict[str, Site] = {}
         self._stated: set[str] = set()
+        self._arrivals = 0
+        self._last_used: dict[str, int] = {}
+        """For each container, how many arrivals there had been when it was last filled."""
         self.sites = [self._read(event) for event in events]
         """For each event, where it starts, or None if it needs no room."""
 
@@ -78,6 +81,7 @@ class Clues:
                 site = self._together(event.person, event.thing)
                 nest.stand(event.person, self._put(event.thing, event.container, event.room, site))
             case Arrive():
+                self._arrivals += 1
                 to = self._left.get(event.person) if event.room is None else self._room(event.room)
                 nest.stand(event.person, site := to or self._site(event.person))
             case Leave():
@@ -119,7 +123,9 @@ class Clues:
         if container is not None and not self._nest.within(container, thing):
             # A container known from another room may be a namesake, so it is no clue.
             its = self._site(container)
-            if its.root().name is None:
+            same_scene = self._last_used.get(container, self._arrivals) == self._arrivals
+            self._last_used[container] = self._arrivals
+            if its.root().name is None and (same_scene or here or room):
                 site.merge(its)
             if its.root() is site.root():
                 self._nest.put(thing, container)

@@ -66,6 +66,8 @@ class Place(Event):
     container: str | None = None
     room: str | None = None
     on: bool = False
+    only: bool = False
+    """In a claim or a stated belief: that the container holds nothing else."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sallyanne.minds.beliefs import Belief, Mind, Source
 from sallyanne.minds.clues import UNNAMED
 from sallyanne.minds.events import SetState
-from sallyanne.minds.history import History, Spot, between
+from sallyanne.minds.history import History, Spot, between, current
 from sallyanne.minds.questions import (
     AfterLine,
     BeforeArrival,
@@ -68,17 +68,35 @@ def outer_places(history: History, question: Question) -> list[str]:
 
 
 def _knows(observer: Mind, person: str, fact: Fact, only_if_so: bool) -> bool:
-    theirs = _believe(Mind(observer.history, (*observer.people, person), observer.now), fact).value
+    mind = Mind(observer.history, (*observer.people, person), observer.now)
+    theirs = _believe(mind, fact).value
     known = theirs is True if only_if_so else theirs is not None
-    return known and theirs == _believe(observer, fact).value
+    if not known or theirs != _believe(observer, fact).value:
+        return False
+    if not isinstance(fact, Where) or fact.level != "place":
+        return True
+    # Knowing the box is not enough for someone who would look for that box in the wrong place.
+    paths = [[link.value for link in each.path(fact.thing)] for each in (mind, observer)]
+    pairs = [*zip(*paths, strict=False), (paths[0][-1], paths[1][-1])]
+    return all(a == b for a, b in pairs if a and b and a.is_room == b.is_room)
 
 
 def _believe(mind: Mind, fact: Fact) -> Belief[Value]:
-    if isinstance(fact, Where):
-        return _where(mind, fact)
-    if isinstance(fact, Contents):
-        return mind.contents(fact.thing, is_room=fact.is_room)
-    return mind.agrees(fact)
+    match fact:
+        case Where():
+            return _where(mind, fact)
+        case Contents(place, is_room, on, people):
+            exposed = not is_room and (on or place in mind.history.cast.bits)
+            return mind.contents(Spot(place, is_room, exposed), people=people)
+    belief = mind.agrees(fact)
+    if belief.value is not None or isinstance(fact, SetState):
+        return belief
+    # With no idea where it is, one may still have an idea of what the place holds.
+    is_person = fact.thing in mind.history.cast.bits
+    if fact.container is None and not is_person:
+        return belief
+    there = mind.contents(mind.history.spot_of(fact), people=is_person)
+    return belief if there.value is None else Belief(fact.thing in there.value, *there[1:])
 
 
 def _where(mind: Mind, fact: Where) -> Belief[str]:
@@ -108,7 +126,7 @@ def _where(mind: Mind, fact: Where) -> Belief[str]:
 def _by_label(mind: Mind, thing: str) -> list[Belief[Spot]] | None:
     for container, labels in mind.history.labels.items():
         if any(label.says == thing for label in labels):
-            contents = mind.contents(container)
+            contents = mind.contents(Spot(container))
             if contents.value == (thing,):
                 return [Belief(Spot(container), contents.time, "label"), *mind.path(container)]
     return None
@@ -123,20 +141,23 @@ def _changes(mind: Mind, fact: Fact, start: int) -> list[int]:
     if isinstance(fact, Contents):
         return [
             stay.time
-            for thing in history.ever_in.get(fact.thing, ())
+            for thing in (history.cast.bits if fact.people else history.ever_in.get(fact.thing, ()))
             for before, stay in pairwise([None, *history.stays.get(thing, ())])
             if stay and start <= stay.time <= now
             if any(s and s.spot and s.spot.name == fact.thing for s in (before, stay))
         ]
-    moves = [stay.time for stay in between(history.stays.get(fact.thing, ()), start, now)]
-    by_room = fact.level == "room" if isinstance(fact, Where) else fact.container is None
-    spot = history.spot(fact.thing, now)
-    carried = spot is not None and spot.name in history.cast.bits
-    if not by_room and not carried:
-        return moves
-    rooms = [*history.rooms(fact.thing, start - 1, now), (None, -1)]
-    journeys = [time for (room, time), (old, _) in pairwise(rooms) if room != old and time >= start]
-    return journeys if by_room else moves + journeys
+    if fact.level == "room" if isinstance(fact, Where) else fact.container is None:
+        rooms = [*history.rooms(fact.thing, start - 1, now), (None, -1)]
+        return [time for (room, time), (old, _) in pairwise(rooms) if room != old and time >= start]
+    times = [stay.time for stay in between(history.stays.get(fact.thing, ()), start, now)]
+    if isinstance(fact, Where) and fact.level == "place":
+        # It has also gone wherever its holders have gone, since they came to hold it.
+        stay = current(history.stays.get(fact.thing), now)
+        while stay and stay.spot and not stay.spot.is_room:
+            start, stays = max(start, stay.time + 1), history.stays[stay.spot.name]
+            times += [later.time for later in between(stays, start, now)]
+            stay = current(stays, now)
+    return times
 
 
 def _uncovered(mind: Mind, times: Iterable[int]) -> tuple[int, ...]:

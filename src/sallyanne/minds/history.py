@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from sallyanne.minds.events import SEE_THROUGH, Place, SetState
+from sallyanne.minds.events import SEE_THROUGH, Move, Place, SetState
 from sallyanne.minds.rules import Rules
 from sallyanne.minds.witnesses import Cast, Moment, People, time_of
 
@@ -55,7 +55,7 @@ class Report:
     """Those who were in the latest scene no shorter than the speaker."""
 
 
-Entry = TypeVar("Entry", Stay, Setting, Sticker)
+Entry = TypeVar("Entry", Stay, Setting, Sticker, Report)
 
 
 def current(entries: Sequence[Entry] | None, time: int) -> Entry | None:
@@ -123,6 +123,12 @@ class History:
     def spot(self, name: str, time: int) -> Spot | None:
         stay = current(self.stays.get(name), time)
         return stay.spot if stay else None
+
+    def spot_of(self, place: Place | Move, room: str | None = None) -> Spot:
+        """The spot that an event in that room names."""
+        if place.container is None:
+            return Spot(place.room or room or "", True)
+        return Spot(place.container, False, place.on or place.container in self.cast.bits)
 
     def surroundings(self, name: str, time: int) -> Iterator[Spot]:
         """All that really holds something, innermost first."""

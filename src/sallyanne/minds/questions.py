@@ -16,10 +16,12 @@ class Where:
 
 @dataclass(frozen=True, slots=True)
 class Contents:
-    """What is in a container or a room."""
+    """What is in a room, in or on a container, or in someone's hands. Or who is in a room."""
 
     thing: str
     is_room: bool = False
+    on: bool = False
+    people: bool = False
 
 
 Fact = Where | Contents | Place | SetState

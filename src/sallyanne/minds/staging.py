@@ -13,6 +13,7 @@ from sallyanne.minds.clues import UNNAMED, Clues, Site
 from sallyanne.minds.events import (
     TRANSPARENT,
     Arrive,
+    Aside,
     Believe,
     Claim,
     Event,
@@ -71,6 +72,8 @@ class Staging:
         self._stated: set[str] = set()
         self._twins: defaultdict[str, list[str]] = defaultdict(list)
         self._crowd: Counter[str] = Counter()
+        self._jumped: tuple[int, str] | None = None
+        """The latest line at which narration put a thing where it had not been."""
         self._scene = clues.opening or UNNAMED
         self._scene_starts = {self._scene: 0}
         for number, (event, site) in enumerate(zip(events, clues.sites, strict=True), 1):
@@ -89,6 +92,8 @@ class Staging:
         thing = handled(event)
         if thing in self.people:
             return self._warn(f"{thing} is a person, not a thing; the line is ignored")
+        if self._jumped == (self._line, thing) and isinstance(event, Move | Take):
+            self._warn(f"the {plain(event.thing)} was somewhere else; taken to be there after all")
         match event:
             case Arrive():
                 self._arrive(event, site)
@@ -128,7 +133,15 @@ class Staging:
         self._go_out(event, room)
 
     def _place(self, event: Place, site: Site) -> None:
-        room = event.room
+        room, holder = event.room, self._nest.holders.get(event.thing)
+        if holder is not None and event.container != holder:
+            if event.container is None:
+                already = event.room in (None, self._nest.room(holder))
+            else:
+                already = self._nest.within(holder, event.container)
+            if already:  # The key in the box in the hall is in the hall, and stays in the box.
+                return self._emit(Aside(), self._nest.room(holder))
+            self._jumped = self._line, event.thing
         if room is None:
             known = self._nest.room(event.container or event.thing)
             stated = event.container is None or event.container in self._stated

@@ -87,6 +87,8 @@ class _Tracker:
                 moment = self._moment(step)
                 self._present[room] &= ~person
                 self._settle(action.person, None, moment)
+                if self._carries(action.person):
+                    history.news.append(moment)
                 if isinstance(step.cause, Leave):
                     if room != self._exits.room:
                         self._exits = _ExitOrder(room)
@@ -134,12 +136,13 @@ class _Tracker:
             self.history.shown[person].append(moment)
         return moment
 
+    def _carries(self, person: str) -> bool:
+        history = self.history
+        spots = (history.spot(thing, history.end) for thing in history.ever_in.get(person, ()))
+        return person in history.ever_in and Spot(person, False, True) in spots
+
     def _put(self, step: Step, action: Place | Move) -> None:
-        assert step.room is not None
-        if action.container is None:
-            spot = self._spot(step.room, True)
-        else:
-            spot = self._spot(action.container, False, action.on or action.container in self._bits)
+        spot = self.history.spot_of(action, step.room)
         audience = self._present[step.room]
         hidden = self._unnamed and not self.history.shows(spot, self.history.end)
         if hidden and isinstance(action, Place):

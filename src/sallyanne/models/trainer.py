@@ -93,7 +93,7 @@ class Trainer:
         return int(right.sum()) / len(right)
 
     def steps(self, epoch: int) -> Iterator[tuple[float, Tensor]]:
-        """Train for an epoch. After each batch, gives the share that is done and the batch's loss."""
+        """Train for an epoch. After each batch, gives the share that is done and its loss."""
         settings, network = self.settings, self.network
         network.start_epoch(epoch)
         seed = random.Random(f"{settings.seed}/{epoch}").getrandbits(63)
