@@ -210,10 +210,13 @@ class Mind:
         content = getattr(action, "content", None)
         if content is None or not hearsay or not self.story.accepts(self.chain, scene):
             return
+        # What is seen in the very moment of a claim outweighs it.
         if isinstance(content, e.SetState):
-            self.states[content.thing, content.state] = content.value, time
+            if self.states.get((content.thing, content.state), (None, -1))[1] < time:
+                self.states[content.thing, content.state] = content.value, time
             return
-        if content.container or content.thing in self.story.people:
+        is_spot = content.container or content.thing in self.story.people
+        if is_spot and content.thing not in scene.seen:
             claimed = self.story.spot_of(content, content.room)
             eyes = self.story.mind(self.chain, time + 1, hearsay=False)
             seen = [spot for spot, _ in eyes.path(content.thing)]

@@ -57,7 +57,7 @@ def test_encodings_and_line_ends(write, encoding):
         json.dumps({"data": [ROW]}),
         json.dumps(ROW, indent=2),
         "\n" + json.dumps({name.title(): value for name, value in ROW.items()}) + "\n\n",
-        json.dumps(ROW | {"story": [ROW["story"]]}),
+        json.dumps(ROW | {"story": [ROW["story"]], "rules": " Everyday"}),
     ],
 )
 def test_json_in_any_usual_shape(write, text):

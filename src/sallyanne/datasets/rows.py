@@ -47,6 +47,11 @@ class Row(BaseModel):
         is_list = isinstance(story, list) and all(isinstance(line, str) for line in story)
         return "\n".join(story) if is_list and isinstance(story, list) else story
 
+    @field_validator("rules")
+    @classmethod
+    def _preset(cls, rules: str | None) -> str | None:
+        return preset(rules.strip().lower()).name if rules and rules.strip() else None
+
     @field_validator("answer", mode="before")
     @classmethod
     def _yes_or_no(cls, answer: object) -> object:
@@ -89,8 +94,6 @@ def _item(raw: dict[str, Any], line: int) -> Item:
         row = Row.model_validate({name: data[name] for name in Row.model_fields if name in data})
     except ValidationError as error:
         raise SallyanneError(_problem(error)) from None
-    if row.rules is not None:
-        preset(row.rules)
     if not (sentences := _split(row.story)):
         raise SallyanneError('"story" is empty. Give it at least one sentence.')
     if row.observers is not None and (
@@ -135,7 +138,7 @@ def parse_line(text: str, source: str, line: int) -> Item:
 def whole(text: str, source: str) -> list[Any] | None:
     """The rows of a file that is one JSON value, or None for JSON Lines."""
     first = text.lstrip().partition("\n")[0].strip()
-    if first.startswith("{") and not re.fullmatch(r'\{\s*("data"\s*:.*)?', first):
+    if not re.fullmatch(r'\[.*|\{\s*("data"\s*:.*)?', first):
         return None
     data = load_json(text, source)
     if isinstance(data, dict):
