@@ -29,6 +29,7 @@ EVERYTHING = ",".join(HAPPENINGS)
     "arguments",
     [
         ["tomi", "--locations"],
+        ["rooms", "--order", "3"],
         ["tom-babi", "--hard", "--noise", "0.5"],
         ["false-belief", "--world", "5", "--episodes", "5"],
         ["nested", "--order", "3", "--mix", EVERYTHING, "--rules", "tomi"],

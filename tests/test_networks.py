@@ -9,10 +9,11 @@ import sallyanne
 from sallyanne.datasets.generators import Tomi, generate
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.locations import ALTERNATE, MAIN, UNKNOWN
+from sallyanne.experiments.time_travel import COMPARED
 from sallyanne.models import hints
 from sallyanne.models.batches import encode
 from sallyanne.models.registry import build
-from sallyanne.models.settings import MODELS, recipe
+from sallyanne.models.settings import recipe
 from sallyanne.models.trained import Model
 from sallyanne.models.trainer import predict
 from sallyanne.models.vocabulary import LOCATION_IDS, Vocabulary
@@ -74,7 +75,7 @@ def test_the_paper_recipe_computes_the_equations_of_section_4_2_1(model):
 
 
 @pytest.mark.parametrize("name", ["fast", "paper"])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", COMPARED)
 def test_sharing_a_story_and_padding_a_batch_change_no_answer(model, name):
     network = make(model, name)
     alone = torch.cat([predict(network, batch_of(network, [item])) for item in ITEMS[::4]])

@@ -6,7 +6,7 @@ import pytest
 from sallyanne.cli import main
 from sallyanne.datasets.loading import load
 from sallyanne.models import checkpoint
-from sallyanne.models.settings import MODELS
+from sallyanne.models.settings import RECIPES
 from sallyanne.models.trained import Model
 
 
@@ -87,8 +87,7 @@ def test_words_and_names_that_a_model_cannot_know(run, trained, example, write):
     assert result.status == 1 and "does not mention 'ivo'" in result.err
 
 
-@pytest.mark.parametrize("name", ["fast", "paper"])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(("model", "name"), [(m, name) for m in RECIPES for name in RECIPES[m]])
 def test_every_model_trains_saves_and_scores(run, train_briefly, data, tmp_path, model, name):
     assert train_briefly(tmp_path, "--recipe", name, "--set", "width=8", model=model).status == 0
     history = json.loads((tmp_path / "config.json").read_text())["history"]

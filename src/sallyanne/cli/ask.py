@@ -52,7 +52,7 @@ def command(
     if not (sentences := split(read_text(story))):
         raise SallyanneError(f"{shown(story)} holds no sentences. Write the story into it.")
     item = Item(sentences=sentences, question=question)
-    answer = options.answerer(model, rules, None, device).answer([item])[0]
+    answer = options.answerer(model, rules, None, device, retells=True).answer([item])[0]
     if as_json:
         print_json(answer.to_dict())
     elif answer.error is None:
@@ -67,7 +67,7 @@ def _warn(source: str, sentences: Sequence[str], answer: Answer) -> None:
     unread = [f"line {n}: could not read {sentences[n - 1][:200]!r}" for n in answer.unread]
     warnings = [*unread, *answer.warnings]
     for warning in warnings[:_MOST_WARNINGS]:
-        complain("warning", f"{source}, {warning}")
+        complain("warning", f"{source}: {warning}")
     if more := warnings[_MOST_WARNINGS:]:
         complain("warning", f"{source}: {len(more)} more. --json lists them all.")
     if unread:

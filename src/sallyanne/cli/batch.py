@@ -26,7 +26,7 @@ def answer_rows(path: Path, model: Path | None, rules: str | None, device: str) 
         if all(isinstance(row, SallyanneError) for row in found):
             raise SallyanneError(str(found[0]))
         chunks = (found[start : start + _CHUNK] for start in range(0, len(found), _CHUNK))
-    answerer = options.answerer(model, rules, implied, device)
+    answerer = options.answerer(model, rules, implied, device, retells=True)
     count = unreadable = with_unread = 0
     for chunk in chunks:
         answers = iter(answerer.answer([row for row in chunk if isinstance(row, Item)]))

@@ -38,7 +38,7 @@ def command(
         options.check_not_input(predictions, file)
     dataset = load(file)
     items = dataset.items
-    answers = options.answerer(model, rules, dataset.rules, device).answer(items)
+    answers = options.answerer(model, rules, dataset.rules, device, retells=False).answer(items)
     report = score(items, answers)
     if as_json:
         print_json(report.to_dict())

@@ -17,7 +17,11 @@ rules = click.option(
     help="What people perceive and trust. By default what the file implies, or else everyday.",
 )
 model = click.option(
-    "--model", type=PATH, metavar="DIR", help="Use a model from 'train' in place of the tracker."
+    "--model",
+    type=PATH,
+    metavar="NAME|DIR",
+    help="In place of the tracker: witness-net, heuristic-time-travel, learned-time-travel, or a"
+    " folder from 'train'.",
 )
 device = click.option("--device", default="cpu", help="Where a model runs: cpu, cuda or mps.")
 seed = click.option(
@@ -34,11 +38,17 @@ folder = click.option(
 )
 
 
-def answerer(model: Path | None, rules: str | None, implied: str | None, device: str) -> Answerer:
+def answerer(
+    model: Path | None, rules: str | None, implied: str | None, device: str, *, retells: bool
+) -> Answerer:
+    """A folder of the given name comes before a shipped model."""
     if model is None:
         return Tracker(rules, implied)
+    from sallyanne.models.shipped import SHIPPED, Shipped
     from sallyanne.models.trained import Model
 
+    if str(model) in SHIPPED and not model.is_dir():
+        return Shipped(str(model), rules, implied, device, retells=retells)
     return Model.load(model, device=device).under(rules, implied)
 
 

@@ -20,7 +20,6 @@ _SHARED = (
     options.folder,
     click.option("--quick", is_flag=True, help="One seed and little training: under two minutes."),
     click.option("--seeds", type=click.IntRange(1), metavar="N", help="Runs of each condition."),
-    options.recipe,
     click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes: one a core."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
@@ -32,9 +31,9 @@ def _shared(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-@click.group("reproduce", subcommand_metavar="PAPER [OPTIONS]")
+@click.group("reproduce", subcommand_metavar="WHAT [OPTIONS]")
 def command() -> None:
-    """Make a paper's tables and figures.
+    """Make a paper's tables and figures, or ours.
 
     After an interruption, the same command carries on with the runs that are left.
     """
@@ -42,6 +41,7 @@ def command() -> None:
 
 @command.command("time-travel")
 @_shared
+@options.recipe
 @click.option(
     "--data",
     type=options.PATH,
@@ -82,6 +82,7 @@ def time_travel(
 
 @command.command("false-belief")
 @_shared
+@options.recipe
 @click.option("--full-grid", is_flag=True, help="All 1,200 settings of the paper's grid, not one.")
 @click.option("--data", hidden=True)
 def false_belief(
@@ -105,6 +106,43 @@ def false_belief(
             sweep, quick=quick, seeds=seeds, recipe_name=recipe, full_grid=full_grid
         )
     print(write(output, results))
+
+
+@command.command("witness-net")
+@_shared
+@click.option("--data", type=options.PATH, metavar="DIR", help="Also train on ToMi's three files.")
+def witness_net(
+    output: Path,
+    quick: bool,
+    seeds: int | None,
+    jobs: int | None,
+    scheduler: str | None,
+    data: Path | None,
+) -> None:
+    """How far each network generalises, and what witness-net learns."""
+    from sallyanne.experiments.witness_net import reproduce
+    from sallyanne.experiments.witness_net_report import write
+
+    with _sweep(output, jobs, scheduler) as sweep:
+        results = reproduce(sweep, folder=data, quick=quick, seeds=seeds)
+    print(write(output, results))
+
+
+@command.command("weights")
+@options.folder
+def weights(output: Path) -> None:
+    """Train the models that come with the package."""
+    from joblib import Parallel, delayed
+
+    from sallyanne.experiments.weights import rebuild
+    from sallyanne.models.shipped import SHIPPED
+
+    make_folder(output)
+    calls = [
+        delayed(rebuild)(model, rules, output) for model in SHIPPED for rules in SHIPPED[model]
+    ]
+    for line in Parallel(-1, return_as="generator")(calls):
+        print(line, flush=True)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from sallyanne.english.sentences import tidy
 from sallyanne.errors import SallyanneError
 from sallyanne.files import STDIN, read_text
 
+NO_ANSWER = "<unknown>"
 _LINE = re.compile(r"\s*(\d{1,9})\s+([^\t]*)\t?(.*)")
 _OBSERVERS = re.compile(r"\s*(?:[1-9]\d{0,3}(?:\s+|$))*")
 _EXAMPLE = "'7 Where is the key?<tab>box'"
@@ -53,7 +54,7 @@ def parse(text: str, source: str, trace: Path | None = None) -> list[Item]:
         item = Item(
             sentences=tuple(sentences),
             question=words,
-            answer=answer,
+            answer=None if answer == NO_ANSWER else answer,
             belief=marks[len(items)] if len(items) < len(marks) else None,
             observers=tuple(observers) if any(observers) else None,
             line=at,
@@ -109,4 +110,5 @@ def write(item: Item) -> str:
     if item.observers is not None:
         pairs = zip(lines, item.observers, strict=True)
         lines = [f"{line}\t{' '.join(map(str, seen))}" for line, seen in pairs]
-    return "\n".join([*lines, f"{len(lines) + 1} {item.question}\t{item.answer}\t1\n"])
+    label = NO_ANSWER if item.answer is None else item.answer
+    return "\n".join([*lines, f"{len(lines) + 1} {item.question}\t{label}\t1\n"])

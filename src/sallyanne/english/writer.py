@@ -49,6 +49,14 @@ def write_where(thing: str, chain: tuple[str, ...]) -> str:
     return f"Where does {chain[0]} think {later}the {thing} is?"
 
 
+def write_search(thing: str, chain: tuple[str, ...]) -> str:
+    """The same question in ToMi's words."""
+    if len(chain) < 2:
+        return f"Where will {chain[0]} look for the {thing}?" if chain else write_where(thing, ())
+    between = "".join(f"{person} thinks that " for person in chain[1:-1])
+    return f"Where does {chain[0]} think that {between}{chain[-1]} searches for the {thing}?"
+
+
 def _clause(event: Event, people: Collection[str]) -> str:
     match event:
         case Arrive(person, None):

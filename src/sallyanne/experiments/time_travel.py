@@ -21,11 +21,12 @@ from sallyanne.experiments import glove, probes
 from sallyanne.experiments.common import one_thread
 from sallyanne.experiments.sweep import Json, Sweep
 from sallyanne.models.entnet import EntNet
-from sallyanne.models.settings import MODELS, Settings, recipe
+from sallyanne.models.settings import MODELS, RECIPES, Settings, recipe
 from sallyanne.models.trained import Model
 from sallyanne.models.trainer import Trainer
 from sallyanne.models.vocabulary import Vocabulary
 
+COMPARED = tuple(model for model in MODELS if "paper" in RECIPES[model])
 TIME_TRAVEL = ("heuristic-time-travel", "learned-time-travel")
 _SPLITS = ("train", "val", "test")
 _STORIES, _QUICK_EPOCHS = 999, 6
@@ -105,7 +106,7 @@ def reproduce(
         return {"settings": settings, "data": source, "glove": use_glove and vectors_hash}
 
     count = seeds or (1 if quick else 3)
-    runs = [run(model, seed=seed) for model in MODELS for seed in range(count)]
+    runs = [run(model, seed=seed) for model in COMPARED for seed in range(count)]
     encoders: list[Json] = [{"encoder": "mask"}, {"encoder": "bag"}]
     if vectors:
         encoders.append({"use_glove": True, "dimension": len(next(iter(vectors.values())))})
@@ -114,7 +115,7 @@ def reproduce(
     everything = runs + tried
     results = sweep.run(train_and_test, everything, data, vectors)
     done = [settings | result for settings, result in zip(everything, results, strict=True)]
-    by_model = {model: done[n * count : (n + 1) * count] for n, model in enumerate(MODELS)}
+    by_model = {model: done[n * count : (n + 1) * count] for n, model in enumerate(COMPARED)}
     return {
         "data": "generated" if folder is None else folder.resolve().name,
         "recipe": recipe_name,

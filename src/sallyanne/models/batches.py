@@ -118,7 +118,7 @@ def encode(
     mentioned = [dict.fromkeys(word for line in story for word in line) for story in words]
     people = [[word for word in story if word in vocabulary.people] for story in mentioned]
     batch = Batch(
-        stories=_cube(words, PAD, vocabulary.longest),
+        stories=_cube(words, PAD, max(len(line) for story in words for line in story)),
         lengths=torch.tensor([len(story) for story in words]),
         slots=_table([[w for w in story if w in vocabulary.entities] for story in mentioned]),
         people=_table(people),

@@ -22,6 +22,8 @@ class Output:
 class Network(nn.Module):
     needs: ClassVar[Hint | None] = None
     """What its paper gives it besides the text."""
+    uses_slots: ClassVar[bool] = False
+    """Whether it takes text with the names replaced by slots."""
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
         super().__init__()

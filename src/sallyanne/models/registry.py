@@ -10,6 +10,7 @@ from sallyanne.models.relnet import RelNet
 from sallyanne.models.settings import Settings
 from sallyanne.models.time_travel import HeuristicTimeTravel, LearnedTimeTravel
 from sallyanne.models.vocabulary import Vocabulary
+from sallyanne.models.witness_net import WitnessNet
 
 NETWORKS: dict[str, type[Network]] = {
     "entnet": EntNet,
@@ -19,6 +20,7 @@ NETWORKS: dict[str, type[Network]] = {
     "memn2n": MemN2N,
     "multi-observer": MultiObserver,
     "relnet": RelNet,
+    "witness-net": WitnessNet,
 }
 
 

@@ -14,6 +14,7 @@ ModelName = Literal[
     "memn2n",
     "multi-observer",
     "relnet",
+    "witness-net",
 ]
 MODELS: tuple[str, ...] = get_args(ModelName)
 
@@ -34,6 +35,7 @@ class Settings(BaseModel):
     memory_size: int = Field(50, ge=1, le=10_000)
     tying: Literal["adjacent", "layerwise"] = "adjacent"
     marks: Literal["none", "position", "name"] = "none"
+    without: Literal["nothing", "witnesses", "rooms", "product", "recency"] = "nothing"
     width: int = Field(256, ge=1, le=4096)
 
     epochs: int = Field(200, ge=1)
@@ -84,6 +86,9 @@ RECIPES: dict[str, dict[str, Changes]] = {
         | {"dimension": 64, "width": 64, "memory_size": 20}
         | {"epochs": 45, "batch_size": 8, "rate": 3e-3},
     },
+    "witness-net": {
+        "fast": _FAST | {"dimension": 32, "epochs": 15, "rate": 0.01, "rename": False},
+    },
 }
 
 
@@ -92,7 +97,7 @@ def recipe(model: str, name: str = "fast", /, **changes: object) -> Settings:
     if model not in RECIPES:
         raise SallyanneError(f"There is no model called {model!r}. Use {', '.join(MODELS)}.")
     if name not in RECIPES[model]:
-        raise SallyanneError(f"There is no recipe called {name!r}. Use fast or paper.")
+        raise SallyanneError(f"{model} has no {name} recipe. Use {' or '.join(RECIPES[model])}.")
     try:
         return Settings.model_validate({**RECIPES[model][name], **changes, "model": model})
     except ValidationError as error:

@@ -15,8 +15,11 @@ from sallyanne.minds.rules import preset
 from sallyanne.models import checkpoint
 from sallyanne.models.batches import Batch, encode
 from sallyanne.models.network import Network, Output
+from sallyanne.models.slots import Slotted, check_question, with_slots
 from sallyanne.models.trainer import run
 from sallyanne.models.vocabulary import NO_BELIEF, PAD, answer_word
+
+_TALK = frozenset(("said", "told", "claimed"))
 
 
 class Model:
@@ -36,8 +39,7 @@ class Model:
 
     def inspect(self, story: str, question: str) -> Output:
         """The logits and named internals for one question, each with a first dimension of 1."""
-        item = Item(sentences=split(story), question=question)
-        self._check(item)
+        item = self._prepare(Item(sentences=split(story), question=question)).item
         return next(run(self.network, self._encode([item])))[1]
 
     def under(self, rules: str | None, implied: str | None) -> "Model":
@@ -47,9 +49,11 @@ class Model:
         return self
 
     def _check_rules(self, rules: str | None) -> None:
-        # Rules that differ only in trust agree where nobody talks, and talk is outside the
-        # vocabulary of a model that was trained without it.
-        if rules is not None and preset(rules).see_inside != preset(self.rules).see_inside:
+        if rules is None or rules == self.rules:
+            return
+        # Rules that differ only in trust agree for a model that never learned any talk.
+        has_talk = not _TALK.isdisjoint(self.network.vocabulary.words)
+        if has_talk or preset(rules).see_inside != preset(self.rules).see_inside:
             raise UnreadableError(
                 f"The model learned the {self.rules} rules, which conflict with {rules}. Use"
                 f" --rules {self.rules}, or leave out --model to use the tracker."
@@ -57,37 +61,42 @@ class Model:
 
     def answer(self, items: Sequence[Item]) -> list[Answer]:
         answers: dict[int, Answer] = {}
+        ready: list[tuple[int, Slotted]] = []
         for index, item in enumerate(items):
             try:
-                self._check(item)
+                ready.append((index, self._prepare(item)))
             except UnreadableError as error:
                 answers[index] = Answer(status="unreadable", rules=self.rules, error=str(error))
-        readable = [index for index in range(len(items)) if index not in answers]
-        outputs = run(self.network, self._encode([items[i] for i in readable])) if readable else ()
+        outputs = run(self.network, self._encode([its.item for _, its in ready])) if ready else ()
         for batch, output in outputs:
             moments = output.internals.get("moment")
             lines = [None] * len(batch.item) if moments is None else (moments + 1).tolist()
-            for row, logits, line in zip(
-                batch.item.tolist(), output.logits.cpu(), lines, strict=True
-            ):
-                answers[readable[row]] = self._reply(items[readable[row]], logits, line)
+            for row, logits, line in zip(batch.item, output.logits.cpu(), lines, strict=True):
+                index, prepared = ready[row]
+                answers[index] = self._reply(prepared, logits, line)
         return [answers[index] for index in range(len(items))]
 
-    def _check(self, item: Item) -> None:
+    def _prepare(self, item: Item) -> Slotted:
+        """The item as the network takes it. Raises `UnreadableError` if there is no such form."""
         if not item.sentences:
             raise UnreadableError("The story is empty. Give it at least one sentence.")
         self._check_rules(None if self._overridden else item.rules)
         vocabulary = self.network.vocabulary
+        if self.network.uses_slots:
+            check_question(item)
+            return with_slots(item, vocabulary.ids)
         vocabulary.check((*item.sentences, item.question))
         vocabulary.check_names(item.sentences, item.question)
         if item.choices and not any(answer_word(c) in vocabulary.ids for c in item.choices):
             raise UnreadableError("None of the choices is in the model's vocabulary.")
+        return Slotted(item, {})
 
     def _encode(self, items: Sequence[Item]) -> Batch:
         network = self.network
         return encode(items, network.vocabulary, network.settings, network.needs)
 
-    def _reply(self, item: Item, logits: Tensor, line: int | None) -> Answer:
+    def _reply(self, prepared: Slotted, logits: Tensor, line: int | None) -> Answer:
+        item, names, unread = prepared
         vocabulary, name = self.network.vocabulary, self.network.settings.model
         text: str | None
         if item.choices:
@@ -97,11 +106,13 @@ class Model:
             logits[PAD] = -torch.inf
             word = vocabulary.words[int(logits.argmax())]
             text = None if word == NO_BELIEF else _as_spelled(word, item.sentences)
+        text, line = (None, None) if text is None else (names.get(text, text), line)
         memory = f" from its memory of line {line}" if line else ""
         return Answer(
             answer=text,
             status="unknown" if text is None else "answered",
             line=line,
+            unread=unread,
             rules=self.rules,
             why=f"The {name} network predicted this{memory}.",
         )

@@ -13,8 +13,9 @@ from sallyanne.datasets.items import Item
 from sallyanne.errors import SallyanneError
 from sallyanne.models.batches import Batch, encode
 from sallyanne.models.network import Network, Output
-from sallyanne.models.registry import build
+from sallyanne.models.registry import NETWORKS, build
 from sallyanne.models.settings import Settings
+from sallyanne.models.slots import slot_vocabulary, with_slots
 from sallyanne.models.vocabulary import Vocabulary, answer_word
 
 CPU = torch.device("cpu")
@@ -40,7 +41,13 @@ class Trainer:
         also_words_of: Sequence[Item] = (),
     ) -> None:
         self.settings, self.device = settings, device
-        self.vocabulary = vocabulary = Vocabulary.of(train, (*validation, *also_words_of))
+        if NETWORKS[settings.model].uses_slots:
+            vocabulary = slot_vocabulary(train)
+            train = [with_slots(item, vocabulary.ids).item for item in train]
+            validation = [with_slots(item, vocabulary.ids).item for item in validation]
+        else:
+            vocabulary = Vocabulary.of(train, (*validation, *also_words_of))
+        self.vocabulary = vocabulary
         if not vocabulary.entities:
             raise SallyanneError(
                 "No person or place could be read in the training stories. The models need"

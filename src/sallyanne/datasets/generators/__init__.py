@@ -6,11 +6,12 @@ from typing import Protocol
 
 from sallyanne.datasets.generators.false_belief import FalseBelief
 from sallyanne.datasets.generators.nested import Nested
+from sallyanne.datasets.generators.rooms import Rooms
 from sallyanne.datasets.generators.tom_babi import TomBabi
 from sallyanne.datasets.generators.tomi import Tomi
 from sallyanne.datasets.items import Item
 
-__all__ = ["KINDS", "FalseBelief", "Nested", "TomBabi", "Tomi", "generate"]
+__all__ = ["KINDS", "FalseBelief", "Nested", "Rooms", "TomBabi", "Tomi", "generate"]
 
 
 class Generator(Protocol):
@@ -26,8 +27,8 @@ class Generator(Protocol):
         """The questions of one story. Their ids begin with `name`."""
 
 
-KINDS: dict[str, type[Tomi | TomBabi | FalseBelief | Nested]] = {
-    kind.kind: kind for kind in (Tomi, TomBabi, FalseBelief, Nested)
+KINDS: dict[str, type[Tomi | TomBabi | FalseBelief | Nested | Rooms]] = {
+    kind.kind: kind for kind in (Tomi, TomBabi, FalseBelief, Nested, Rooms)
 }
 
 

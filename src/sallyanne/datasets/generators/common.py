@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sallyanne.datasets.items import Belief
+from sallyanne.english.writer import write_search
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.events import Event
 from sallyanne.minds.findings import find
@@ -22,6 +23,7 @@ PEOPLE: list[str] = _WORDS["people"].split()
 ROOMS: list[str] = _WORDS["rooms"].split()
 CONTAINERS: list[str] = _WORDS["containers"].split()
 THINGS: list[str] = _WORDS["things"].split()
+FEELINGS = ("likes", "dislikes", "loves", "hates")
 
 
 class Oracle:
@@ -56,14 +58,7 @@ class Oracle:
                 None,
             )
         answer = self.where(thing, chain)
-        if not chain:
-            return f"Where is the {thing} really?", answer, None
-        question = (
-            f"Where does {chain[0]} think that {chain[1]} searches for the {thing}?"
-            if chain[1:]
-            else f"Where will {chain[0]} look for the {thing}?"
-        )
-        return question, answer, self.belief(thing, answer)
+        return write_search(thing, chain), answer, self.belief(thing, answer) if chain else None
 
 
 def setting(default: Value, help: str, opposite: str | None = None) -> Value:

@@ -6,7 +6,15 @@ from functools import cache
 from typing import ClassVar
 
 from sallyanne.datasets import locations
-from sallyanne.datasets.generators.common import CONTAINERS, PEOPLE, ROOMS, THINGS, Oracle, setting
+from sallyanne.datasets.generators.common import (
+    CONTAINERS,
+    FEELINGS,
+    PEOPLE,
+    ROOMS,
+    THINGS,
+    Oracle,
+    setting,
+)
 from sallyanne.datasets.items import Belief, Item
 from sallyanne.english.writer import write_event
 from sallyanne.minds.events import Arrive, Event, Leave, Move, Place
@@ -55,7 +63,6 @@ _QUESTIONS = {
     "first_order_1": ("{b}",),
     "second_order_1": ("{b}", "{a}"),
 }
-_FEELINGS = ("likes", "dislikes", "loves", "hates")
 
 
 @dataclass(frozen=True)
@@ -87,7 +94,7 @@ class Tomi:
         lines = told.copy()
         for _ in range(chance.randrange(3) if self.distractors else 0):
             aside = (
-                f"{chance.choice(people)} {chance.choice(_FEELINGS)} the {chance.choice(THINGS)}."
+                f"{chance.choice(people)} {chance.choice(FEELINGS)} the {chance.choice(THINGS)}."
             )
             lines.insert(chance.randint(0, len(lines)), aside)
         sentences = tuple(lines)
