@@ -22,7 +22,7 @@ def test_a_wrong_label_comes_with_its_evidence_and_a_contradiction_with_the_righ
         {"indices": [0, 1], "labels": ["tin", "sack"], "expected": "tin"}
     ]
     text = run("audit", path).out
-    assert "1 wrong, first order: the label is the real answer, though a change was missed" in text
+    assert "1 wrong, first order: the label is the real answer" in text
     assert (
         "x 4  Theo moved the key to the sack." in text and "the everyday rules give 'tin'" in text
     )

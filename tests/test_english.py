@@ -15,7 +15,7 @@ SCENE = "Mina and Theo are in the shed. Mina put the key in the tin."
         "Mina left. Dr. Theo stayed.",
         "Mina left.\r\n\r\n  Dr. Theo   stayed.  \n",
         "# A title\n- Mina left.\n- Dr. Theo stayed.",
-        "Answer the question. Be brief.\n1 Mina left.\n2 Dr. Theo stayed.\n",
+        "Answer the question. Be brief.\n1 Mina left.\n2 Dr. Theo stayed.\n\n***",
         "1. Mina left.\n2. Dr. Theo stayed.",
         "Mina left. Dr. Theo\nstayed.",
     ],

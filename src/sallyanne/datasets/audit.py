@@ -145,9 +145,9 @@ def _pattern(item: Item, answer: Answer, fitting: list[str]) -> str:
         "first place": "the label is the first place",
         "last place": "the label is the last place named",
     }.get(same[0] if same else "", "the label is another answer")
-    missed = ", though a change was missed" if answer.missed else ""
-    other = f" (right under the {fitting[0]} rules)" if fitting else ""
-    return f"{kind_of(item)[1].replace('_', ' ')}: {label}{missed}{other}"
+    if fitting:
+        label = f"the label follows the {fitting[0]} rules"
+    return f"{kind_of(item)[1].replace('_', ' ')}: {label}"
 
 
 def _check_choices(report: Audit, index: int, item: Item) -> None:

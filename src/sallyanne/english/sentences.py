@@ -5,7 +5,7 @@ import unicodedata
 
 _NUMBER = re.compile(r"\d+[.):]?\s+")
 _BULLET = re.compile(r"[-*•]\s+")
-_HEADING = re.compile(r"#+\s")
+_HEADING_OR_RULE = re.compile(r"#+\s|[-*_=~# ]*$")
 _BREAK = re.compile(r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bMrs\.)(?:(?<=[.!?])|(?<=[.!?]\"))\s+")
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\ufeff\u200b")
 
@@ -18,8 +18,8 @@ def tidy(text: str) -> str:
 
 
 def split(text: str) -> tuple[str, ...]:
-    """The sentences of a story, without line numbers, bullets, headings or a prompt."""
-    lines = [line for line in map(tidy, text.splitlines()) if line and not _HEADING.match(line)]
+    """The sentences of a story, without line numbers, bullets, headings, rules or a prompt."""
+    lines = [line for line in map(tidy, text.splitlines()) if not _HEADING_OR_RULE.match(line)]
     lines = _unwrap(lines) if (numbered := _numbered(lines)) is None else numbered
     return tuple(sentence for line in lines for sentence in _BREAK.split(line) if sentence)
 
