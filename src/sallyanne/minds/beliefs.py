@@ -1,11 +1,11 @@
 """Time travel: a chain's belief is what it learned at the latest moment that it covers."""
 
-from collections.abc import Callable, Iterator
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from sallyanne.minds.events import SEE_THROUGH, Place, SetState
 from sallyanne.minds.history import History, Report, Spot, between, current, spans
 from sallyanne.minds.sight import last_seen, last_survey
+from sallyanne.minds.trust import accepts
 from sallyanne.minds.witnesses import Chain, time_of
 
 Source = Literal["reality", "sight", "claim", "statement", "label", "nothing"]
@@ -35,18 +35,22 @@ class Mind:
         self.now = now
         self._hearsay = hearsay
 
+    def of(self, people: tuple[str, ...], now: int, *, hearsay: bool = True) -> "Mind":
+        """Another mind in the same story. Without `hearsay`, it goes by sight alone."""
+        return Mind(self.history, people, now, hearsay=hearsay)
+
     def holder(self, name: str) -> Belief[Spot]:
         """The first link of the path. Only news of a room alone could overrule it."""
         has_news = self.people and (name in self.history.handled or self.history.reports)
-        return self.path(name)[0] if has_news else self._spot(name)
+        return self.path(name)[0] if has_news else self.spot(name)
 
     def path(self, name: str) -> list[Belief[Spot]]:
         """What holds a thing, innermost first. The last link is its room, or has no value."""
-        links = [self._spot(name)]
+        links = [self.spot(name)]
         names = [name]
         while (spot := links[-1].value) and not spot.is_room:
             # Being told things can leave someone with two boxes, each inside the other.
-            links.append(Belief() if spot.name in names else self._spot(spot.name))
+            links.append(Belief() if spot.name in names else self.spot(spot.name))
             names.append(spot.name)
         if not self.people or not (self.history.handled or self.history.reports):
             return links
@@ -70,7 +74,7 @@ class Mind:
         belief: Belief[bool] = Belief()
         if moment and (value := history.state(name, state, moment.time)) is not None:
             belief = Belief(value, moment.time, "sight")
-        for report in self._reports(name, state, belief.time):
+        if report := self._latest_report(name, state, belief.time):
             assert isinstance(report.content, SetState)
             return Belief(report.content.value, report.time, _source(report))
         return belief
@@ -109,7 +113,8 @@ class Mind:
             if stay.spot == spot
         )
 
-    def _spot(self, name: str) -> Belief[Spot]:
+    def spot(self, name: str) -> Belief[Spot]:
+        """What directly holds something, leaving aside any news of its room alone."""
         history = self.history
         if not self.people:
             stay = current(history.stays.get(name), self.now)
@@ -118,12 +123,9 @@ class Mind:
         belief = Belief(history.spot(name, seen.time), seen.time, "sight") if seen else _NO_SPOT
         if (name, None) in history.reports:
             # A thing that is said to be in a room may be in anything there. A person is just there.
-            is_person = name in history.cast.bits
-            for report in self._reports(
-                name, None, belief.time, lambda c: is_person or c.container
-            ):
+            needs = None if name in history.cast.bits else "container"
+            if report := self._latest_report(name, None, belief.time, needs):
                 belief = Belief(self._claimed_spot(report), report.time, _source(report))
-                break
         return self._unless_found_empty(belief)
 
     def _room_alone(self, name: str, since: int) -> Belief[Spot]:
@@ -139,10 +141,9 @@ class Mind:
         if moment:
             room = history.room(name, moment.time)
             belief = Belief(None if room is None else Spot(room, True), moment.time, "sight")
-        for report in self._reports(name, None, max(since - 1, belief.time), lambda c: c.room):
+        if report := self._latest_report(name, None, max(since - 1, belief.time), "room"):
             assert isinstance(report.content, Place) and report.content.room
             belief = Belief(Spot(report.content.room, True), report.time, _source(report))
-            break
         return self._unless_found_empty(belief) if self.history.rules.see_inside else belief
 
     def _unless_found_empty(self, belief: Belief[Spot]) -> Belief[Spot]:
@@ -156,63 +157,20 @@ class Mind:
         """To hear that the key is in the chest is no news to those who saw its tin go in there."""
         assert isinstance(report.content, Place)
         claimed = self.history.spot_of(report.content)
-        eyes = Mind(self.history, self.people, report.time, hearsay=False)
+        eyes = self.of(self.people, report.time, hearsay=False)
         seen = [link.value for link in eyes.path(report.content.thing) if link.value]
         return seen[0] if claimed in seen else claimed
 
-    def _reports(
-        self,
-        name: str,
-        state: str | None,
-        since: int,
-        relevant: Callable[[Place], object] = bool,
-    ) -> Iterator[Report]:
-        """The reports after `since` that the chain covers and accepts, latest first."""
-        reports = self.history.reports.get((name, state))
-        if not reports or not self._hearsay:
-            return
+    def _latest_report(
+        self, name: str, state: str | None, since: int, needs: str | None = None
+    ) -> Report | None:
+        """The last report after `since` that the chain accepts, of those that give that field."""
+        reports = self.history.reports.get((name, state), ()) if self._hearsay else ()
         for report in reversed(between(reports, since + 1, self.now)):
-            if (
-                self.chain.covers(self.history.moments[report.time])
-                and (isinstance(report.content, SetState) or relevant(report.content))
-                and self._accepts(report)
-            ):
-                yield report
-
-    def _accepts(self, report: Report) -> bool:
-        speaker, people = report.speaker, self.people
-        if speaker is None:
-            return True
-        if people == (speaker,):
-            return False
-        match self.history.rules.trust:
-            case "always":
-                return True
-            case "later-leaver":
-                if people[1:] and people[0] == speaker:
-                    return len(people) == 2
-                trusted = not report.doubters & self.history.cast.bits[people[0]]
-                return trusted and people[1:] in ((), (speaker,))
-            case "wary":
-                return people[-1] == speaker or not self._knows_better(report, speaker)
-
-    def _knows_better(self, report: Report, speaker: str) -> bool:
-        """Whether the last person can see otherwise, or finds the claim merely out of date."""
-        history, content, before = self.history, report.content, report.time - 1
-        eyes = Mind(history, self.people, before, hearsay=False)
-        seen = eyes.agrees(content)
-        if seen.value:
-            return False
-        # Someone who missed a change in plain view has only to look up when they are told of it.
-        true = len(self.people) == 1 and Mind(history, (), before).agrees(content).value
-        if not true and eyes._has_in_view(content):
-            return True
-        if seen.value is None:
-            return False
-        return all(
-            Mind(history, (*self.people, speaker), time).agrees(content).value
-            for time in (seen.time, before)
-        )
+            is_covered = self.chain.covers(self.history.moments[report.time])
+            if is_covered and getattr(report.content, needs or "thing") and accepts(self, report):
+                return report
+        return None
 
     def agrees(self, content: Place | SetState) -> Belief[bool]:
         """Whether the chain takes something to be so."""
@@ -230,35 +188,6 @@ class Mind:
         if links[0 if content.container else -1].value is None:
             return Belief(None, link.time, link.source)
         return Belief(False, link.time, link.source)
-
-    def _has_in_view(self, content: Place | SetState) -> bool:
-        """Whether the last person has the thing before their eyes, or else its claimed place."""
-        room = self.path(self.people[-1])[-1].value
-        if room is None:
-            return False
-
-        def visible(name: str) -> bool:
-            if name != self.people[-1] and self._spot(name).value is None:
-                return False
-            links = self.path(name)
-            return links[-1].value == room and all(self._shows(link.value) for link in links)
-
-        if isinstance(content, SetState):
-            known = self.state(content.thing, content.state).value is not None
-            return content.state in SEE_THROUGH and known and visible(content.thing)
-        if visible(content.thing):
-            return True
-        if content.container is None:
-            bare = self.history.rules.see_inside or content.thing in self.history.cast.bits
-            return bare and content.room == room.name
-        return self._shows(self.history.spot_of(content)) and visible(content.container)
-
-    def _shows(self, spot: Spot | None) -> bool:
-        if spot is None:
-            return False
-        if spot.is_room or spot.exposed or self.history.rules.see_inside:
-            return True
-        return any(self.state(spot.name, state).value for state in SEE_THROUGH)
 
 
 def _source(report: Report) -> Source:

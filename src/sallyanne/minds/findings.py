@@ -173,9 +173,7 @@ def _time(history: History, question: Question) -> int:
         case AfterLine(line):
             return history.time_after(line)
         case Beginning() if fact is not None:
-            reality = Mind(history, (), history.end)
-            times = _changes(reality, fact, 0)
-            for time in sorted(times):
+            for time in sorted(_changes(Mind(history, (), history.end), fact, 0)):
                 if _believe(Mind(history, (), time), fact).value is not None:
                     return time
             return -1

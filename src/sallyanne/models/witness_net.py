@@ -84,7 +84,7 @@ class WitnessNet(Network):
         real = torch.arange(mentions.shape[1], device=story.device) < batch.lengths[story, None]
         gates = self._chain(witnesses, asked) * showing * whereabouts.sum(-1) * real  # Q T
         early = self.direction(_sum_up(self._read(batch.questions[:, None])))[:, 0].sigmoid()
-        early = early * (1 - asked.amax(-1))  # Q 1. Nobody is asked about the beginning.
+        early = early * (1 - asked.amax(-1))  # Q 1. Only the real beginning is asked for.
         attention = self._attend(gates.clamp(0, 1), early)  # Q T
         beliefs = (attention[:, None] @ whereabouts)[:, 0]  # Q K
 
