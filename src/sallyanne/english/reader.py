@@ -122,13 +122,11 @@ class Builder:
 
     def _is_someone_elses(self, form: Match) -> bool:
         """Whether "her bag" follows another person's "her bag". They may or may not be one bag."""
-        places = [name for slot in ("place", "container") for name in form.names.get(slot, ())]
-        return "person" in form.names and any(
-            self._owners.setdefault(words.key(name.text), owner := self.one(form, "person"))
-            != owner
-            for name in places
-            if name.owned
-        )
+        places = form.names.get("place") or form.names.get("container")
+        if not places or not places[0].owned or "person" not in form.names:
+            return False
+        owner = self.one(form, "person")
+        return self._owners.setdefault(words.key(places[0].text), owner) != owner
 
     def _events(self, form: Match, line: int, sentence: str) -> list[Event]:
         people = self.group(form, "people") or self.group(form, "person")

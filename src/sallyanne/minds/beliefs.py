@@ -6,7 +6,7 @@ from sallyanne.minds.events import SEE_THROUGH, Place, SetState
 from sallyanne.minds.history import History, Report, Spot, between, current, spans
 from sallyanne.minds.sight import last_seen, last_survey
 from sallyanne.minds.trust import accepts
-from sallyanne.minds.witnesses import Chain, time_of
+from sallyanne.minds.witnesses import Chain, Moment, time_of
 
 Source = Literal["reality", "sight", "claim", "statement", "label", "nothing"]
 Value = TypeVar("Value", covariant=True)
@@ -34,6 +34,7 @@ class Mind:
         self.people = self.chain.people
         self.now = now
         self._hearsay = hearsay
+        self._sightings: dict[str, Moment | None] = {}
 
     def of(self, people: tuple[str, ...], now: int, *, hearsay: bool = True) -> "Mind":
         """Another mind in the same story. Without `hearsay`, it goes by sight alone."""
@@ -70,7 +71,7 @@ class Mind:
             return Belief(setting.value, setting.time, "reality") if setting else Belief()
         moment = self.chain.latest(history.noticed.get((name, state)), 0, self.now)
         if state in SEE_THROUGH:
-            moment = last_seen(history, self.chain, name, 0, self.now)
+            moment = self._last_seen(name)
         belief: Belief[bool] = Belief()
         if moment and (value := history.state(name, state, moment.time)) is not None:
             belief = Belief(value, moment.time, "sight")
@@ -97,10 +98,15 @@ class Mind:
             emptied.append(survey.time)
         if emptied:
             return Belief((), max(emptied), "sight")
-        seen = last_seen(history, self.chain, spot.name, 0, self.now)
+        seen = self._last_seen(spot.name)
         if seen and (label := current(history.labels.get(spot.name), seen.time)):
             return Belief((label.says,), seen.time, "label")
         return Belief()
+
+    def _last_seen(self, name: str) -> Moment | None:
+        if name not in self._sightings:
+            self._sightings[name] = last_seen(self.history, self.chain, name, 0, self.now)
+        return self._sightings[name]
 
     def _said_to_fill(self, name: str, link: Belief[Spot]) -> bool:
         reports = between(self.history.reports.get((name, None), ()), link.time, link.time)
@@ -119,7 +125,7 @@ class Mind:
         if not self.people:
             stay = current(history.stays.get(name), self.now)
             return Belief(stay.spot, stay.time, "reality") if stay else Belief()
-        seen = last_seen(history, self.chain, name, 0, self.now)
+        seen = self._last_seen(name)
         belief = Belief(history.spot(name, seen.time), seen.time, "sight") if seen else _NO_SPOT
         if (name, None) in history.reports:
             # A thing that is said to be in a room may be in anything there. A person is just there.
@@ -134,9 +140,8 @@ class Mind:
         if name in history.cast.bits:
             return Belief()
         moment = self.chain.latest(history.handled.get(name), since, self.now)
-        if since < 0 and (name, None) in history.reports:
-            start = moment.time if moment else 0
-            moment = last_seen(history, self.chain, name, start, self.now) or moment
+        if since < 0 and (seen := self._last_seen(name)):
+            moment = max(seen, moment or seen, key=time_of)
         belief: Belief[Spot] = Belief()
         if moment:
             room = history.room(name, moment.time)

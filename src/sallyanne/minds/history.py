@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from sallyanne.minds.events import SEE_THROUGH, Move, Place, SetState
@@ -18,6 +19,10 @@ class Spot(NamedTuple):
     is_room: bool = False
     exposed: bool = False
     """On it, or in someone's hands: in view whenever the holder is."""
+
+
+shared_spot = lru_cache(maxsize=1 << 12)(Spot)
+"""Makes a spot once, however many stays there are in it."""
 
 
 @dataclass(slots=True)
@@ -91,6 +96,8 @@ class History:
         self.cast = cast
         self.rules = rules
         self.moments: list[Moment] = []
+        self.scenes: list[str] = []
+        """The rooms in which anything happens."""
         self.news: list[Moment] = []
         """The moments at which a thing moved or changed, or something was claimed."""
 
@@ -127,8 +134,8 @@ class History:
     def spot_of(self, place: Place | Move, room: str | None = None) -> Spot:
         """The spot that an event in that room names."""
         if place.container is None:
-            return Spot(place.room or room or "", True)
-        return Spot(place.container, False, place.on or place.container in self.cast.bits)
+            return shared_spot(place.room or room or "", True)
+        return shared_spot(place.container, False, place.on or place.container in self.cast.bits)
 
     def surroundings(self, name: str, time: int) -> Iterator[Spot]:
         """All that really holds something, innermost first."""
@@ -162,11 +169,9 @@ class History:
         """The rooms, and all else that has or is given a place or a state."""
         said = [report.content for reports in self.reports.values() for report in reports]
         places = [content for content in said if isinstance(content, Place)]
-        spots = {stay.spot: None for stays in self.stays.values() for stay in stays}
-        rooms = [spot.name for spot in spots if spot and spot.is_room]
         things = [*self.stays, *(thing for thing, _ in self.reports), *self.ever_in]
         things += [label.says for labels in self.labels.values() for label in labels]
-        return rooms + [place.room for place in places if place.room], things
+        return [*self.scenes, *(place.room for place in places if place.room)], things
 
     def witnesses(self) -> dict[int, tuple[str, ...]]:
         """For each line, the people who really perceived some part of it."""

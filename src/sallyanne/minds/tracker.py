@@ -1,7 +1,6 @@
 """Play a story's steps in order, and record what each one changes and shows, and to whom."""
 
 from collections import defaultdict
-from functools import cache
 
 from sallyanne.minds.events import (
     SEE_THROUGH,
@@ -20,7 +19,7 @@ from sallyanne.minds.events import (
     Wake,
     actor,
 )
-from sallyanne.minds.history import History, Report, Setting, Spot, Stay, Sticker
+from sallyanne.minds.history import History, Report, Setting, Spot, Stay, Sticker, shared_spot
 from sallyanne.minds.rules import Rules
 from sallyanne.minds.staging import Staging, Step
 from sallyanne.minds.witnesses import EVERYONE, Cast, Moment, People
@@ -31,6 +30,7 @@ def track(staging: Staging, rules: Rules) -> History:
     tracker = _Tracker(History(Cast(staging.people), rules))
     for step in staging.steps():
         tracker.play(step)
+    tracker.history.scenes += filter(None, tracker.present)
     return tracker.history
 
 
@@ -55,12 +55,11 @@ class _Tracker:
     def __init__(self, history: History) -> None:
         self.history = history
         self._bits = history.cast.bits
-        self._present: defaultdict[str | None, People] = defaultdict(int)
+        self.present: defaultdict[str | None, People] = defaultdict(int)
         self._asleep: People = 0
         self._unnamed: People = 0
         """People who turn out to be there, but whom the story has not mentioned yet."""
         self._exits = _ExitOrder()
-        self._spot = cache(Spot)
 
     def play(self, step: Step) -> None:
         action, room, history = step.action, step.room, self.history
@@ -77,15 +76,15 @@ class _Tracker:
                 self._put(step, action)
             case Arrive() | Wake():
                 assert room is not None
-                if room == self._exits.room and not self._present[room]:
+                if room == self._exits.room and not self.present[room]:
                     self._exits = _ExitOrder()
-                self._present[room] |= person
+                self.present[room] |= person
                 moment = self._moment(step)
-                self._settle(action.person, spot := self._spot(room, True), moment)
+                self._settle(action.person, spot := shared_spot(room, True), moment)
                 history.surveyed[spot].append(moment)
             case Leave():
                 moment = self._moment(step)
-                self._present[room] &= ~person
+                self.present[room] &= ~person
                 self._settle(action.person, None, moment)
                 if self._carries(action.person):
                     history.news.append(moment)
@@ -94,12 +93,12 @@ class _Tracker:
                         self._exits = _ExitOrder(room)
                     self._exits.leave(person)
             case Take(name, thing):
-                self._relocate(thing, self._spot(name, False, True), self._moment(step))
+                self._relocate(thing, shared_spot(name, False, True), self._moment(step))
             case Look(_, thing, inside):
                 moment = self._moment(step)
                 self._show(thing, moment)
                 if inside:
-                    history.surveyed[self._spot(thing)].append(moment)
+                    history.surveyed[shared_spot(thing)].append(moment)
             case SetState():
                 self._set_state(action, self._moment(step))
             case Label(container, says):
@@ -121,7 +120,7 @@ class _Tracker:
                 raise TypeError(f"{action!r} is not one of the kinds in sallyanne.events")
 
     def _moment(self, step: Step, audience: People | None = None) -> Moment:
-        people = self._present[step.room] if audience is None else audience
+        people = self.present[step.room] if audience is None else audience
         if self._asleep:
             people &= ~self._asleep
         moments = self.history.moments
@@ -138,12 +137,14 @@ class _Tracker:
 
     def _carries(self, person: str) -> bool:
         history = self.history
-        spots = (history.spot(thing, history.end) for thing in history.ever_in.get(person, ()))
-        return person in history.ever_in and Spot(person, False, True) in spots
+        if person not in history.ever_in:
+            return False
+        spots = (history.spot(thing, history.end) for thing in history.ever_in[person])
+        return Spot(person, False, True) in spots
 
     def _put(self, step: Step, action: Place | Move) -> None:
         spot = self.history.spot_of(action, step.room)
-        audience = self._present[step.room]
+        audience = self.present[step.room]
         hidden = self._unnamed and not self.history.shows(spot, self.history.end)
         if hidden and isinstance(action, Place):
             audience &= ~self._unnamed
@@ -191,7 +192,7 @@ class _Tracker:
         moment = self._moment(step, audience)
         self.history.news.append(moment)
         if claim.content is not None:
-            doubters = self._exits.doubters(speaker, self._present[self._exits.room])
+            doubters = self._exits.doubters(speaker, self.present[self._exits.room])
             self._report(Report(moment.time, claim.content, claim.person, doubters))
 
     def _report(self, report: Report) -> None:

@@ -66,11 +66,8 @@ _MEMORY_NETWORK = {
     "fast": _MEMORY | _FAST | {"epochs": 40},
 }
 RECIPES: dict[str, dict[str, Changes]] = {
-    # Without the attention over keys, the keyed start ends about four points lower.
-    "entnet": {
-        "paper": {},
-        "fast": _SLOTS | {"start": "random", "epochs": 80, "rate": 0.01, "patience": 0},
-    },
+    # With one hop, EntNet's score swings by several points from seed to seed.
+    "entnet": {"paper": {}, "fast": _SLOTS | {"hops": 3, "epochs": 40}},
     "memory-updater": {"paper": {}, "fast": _SLOTS},
     "heuristic-time-travel": {"paper": {}, "fast": _SLOTS | {"batch_size": 32, "rate": 0.01}},
     "learned-time-travel": {
