@@ -165,7 +165,7 @@ def test_learned_time_travel_gets_no_help_when_it_answers(monkeypatch):
     def refuse(*arguments):
         raise AssertionError("the reader or the tracker was asked")
 
-    for name in ("story_of", "read_sentences"):
+    for name in ("story_of", "reading_of"):
         monkeypatch.setattr(hints, name, refuse)
     model = Model(make("learned-time-travel"), "tomi")
     assert all(answer.status != "unreadable" for answer in model.answer(ITEMS))

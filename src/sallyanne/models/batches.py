@@ -182,9 +182,11 @@ def _table(rows: Sequence[Sequence[int]], width: int = 1) -> Tensor:
 
 def _cube(tables: Sequence[Sequence[Sequence[int]]], fill: int, width: int) -> Tensor:
     cube = np.full((len(tables), max(1, *map(len, tables)), width), fill, dtype=np.int64)
-    for table, rows in zip(cube, tables, strict=True):
-        for index, row in enumerate(rows):
-            table[index, : len(row)] = row
+    lengths = np.zeros(cube.shape[:2], dtype=np.int64)
+    for its, rows in zip(lengths, tables, strict=True):
+        its[: len(rows)] = list(map(len, rows))
+    numbers = [number for rows in tables for row in rows for number in row]
+    cube[np.arange(width) < lengths[..., None]] = numbers
     return torch.from_numpy(cube)
 
 

@@ -5,16 +5,15 @@ from collections.abc import Collection, Sequence
 from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.locations import MAIN, locations
-from sallyanne.english.reader import read_sentences
 from sallyanne.minds.events import Arrive, Leave
 from sallyanne.minds.rules import EVERYDAY
-from sallyanne.models.vocabulary import tokens
+from sallyanne.models.vocabulary import reading_of, tokens
 
 
-def exit_times(sentences: Sequence[str]) -> dict[str, int]:
+def exit_times(sentences: tuple[str, ...]) -> dict[str, int]:
     """Section 4.2.2: the sentence, from 0, at which each person left a room for good."""
     exits: dict[str, Leave] = {}
-    for event in read_sentences(sentences).events:
+    for event in reading_of(sentences).events:
         if isinstance(event, Leave):
             exits[event.person] = event
         elif isinstance(event, Arrive) and event.person in exits:

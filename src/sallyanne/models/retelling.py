@@ -6,14 +6,13 @@ from sallyanne.answers import Answer, choose
 from sallyanne.datasets.items import Item
 from sallyanne.english.explain import lines
 from sallyanne.english.questions import read_question
-from sallyanne.english.reader import read_sentences
 from sallyanne.english.writer import write_event, write_search
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import Arrive, Aside, Event, Leave, Move, Place
 from sallyanne.minds.questions import Question, Where
 from sallyanne.minds.staging import Staging, Step, plain
 from sallyanne.models.slots import check_question
-from sallyanne.models.vocabulary import Vocabulary, tokens
+from sallyanne.models.vocabulary import Vocabulary, reading_of, tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +50,7 @@ class Retelling:
 def retell(item: Item, vocabulary: Vocabulary | None) -> Retelling:
     """With a vocabulary, its words also stand in for the story's names."""
     check_question(item)
-    reading = read_sentences(item.sentences)
+    reading = reading_of(item.sentences)
     question = read_question(item.question, reading.names, reading.events)
     stand_in = _StandIns(vocabulary)
     told: list[tuple[int, str]] = []

@@ -8,17 +8,15 @@ from typing import NamedTuple
 
 from sallyanne.datasets.items import Item
 from sallyanne.english.questions import read_question
-from sallyanne.english.reader import read_sentences
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.questions import Beginning, Where
-from sallyanne.models.vocabulary import RESERVED, Vocabulary, answer_word, tokens
+from sallyanne.models.vocabulary import RESERVED, Vocabulary, answer_word, reading_of, tokens
 
 UNKNOWN_WORD = "_word"
 PEOPLE = tuple(f"_person{number}" for number in range(64))
 NAMES = tuple(f"_name{number}" for number in range(192))
 _COMMON = 0.1
 """The share of training stories that a word must be in. Rarer ones train the unknown word."""
-_reading = lru_cache(maxsize=8)(read_sentences)
 
 
 class Slotted(NamedTuple):
@@ -47,7 +45,7 @@ def slot_vocabulary(train: Sequence[Item]) -> Vocabulary:
 
 def check_question(item: Item) -> None:
     """Raise `UnreadableError` unless it asks where something in the story is. Nothing is kept."""
-    reading = _reading(item.sentences)
+    reading = reading_of(item.sentences)
     question = read_question(item.question, reading.names, reading.events)
     is_where = isinstance(question.fact, Where) and question.fact.level != "room"
     times = (None,) if question.chain else (None, Beginning())
@@ -77,13 +75,13 @@ def with_slots(item: Item, known: Container[str]) -> Slotted:
         choices=tuple(map(slot, item.choices)),
     )
     names = dict(slots.values()) | dict(zip(slotted.choices, item.choices, strict=True))
-    return Slotted(slotted, names, _reading(item.sentences).unread)
+    return Slotted(slotted, names, reading_of(item.sentences).unread)
 
 
 @lru_cache(maxsize=1 << 13)
 def _slots(sentences: tuple[str, ...]) -> dict[tuple[str, ...], tuple[str, str]]:
     """For the words of each name, its slot and its spelling."""
-    names = _reading(sentences).names
+    names = reading_of(sentences).names
     groups = (PEOPLE, names.all("person")), (NAMES, names.all("room") + names.all("thing"))
     if any(len(found) > len(slots) for slots, found in groups):
         raise UnreadableError(

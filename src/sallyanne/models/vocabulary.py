@@ -20,11 +20,16 @@ LOCATION_QUESTION = tuple(QUESTION.lower().split())
 RESERVED = ("<pad>", NO_BELIEF, *LOCATIONS, *LOCATION_QUESTION)
 
 
+reading_of = lru_cache(maxsize=1 << 11)(read_sentences)
+"""The vocabulary and the hints each need the training stories read."""
+
+
 @lru_cache(maxsize=1 << 16)
 def tokens(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w[\w'-]*", text.lower()))
 
 
+@lru_cache(maxsize=1 << 12)
 def answer_word(answer: str | None) -> str:
     """An answer as one entry of the vocabulary, however many words it has."""
     if answer is None:
@@ -52,11 +57,11 @@ class Vocabulary(BaseModel):
         items = (*train, *others)
         texts = dict.fromkeys(text for item in items for text in (*item.sentences, item.question))
         words = {word for text in texts for word in tokens(text)}
-        words |= {answer_word(item.answer) for item in train}
+        words |= set(map(answer_word, {item.answer for item in train}))
         kind_of: dict[str, str] = {}
         most = max(max(seen, default=0) for item in train for seen in item.observers or ((),))
         for sentences in dict.fromkeys(item.sentences for item in train):
-            reading = read_sentences(sentences)
+            reading = reading_of(sentences)
             containers = {getattr(event, "container", None) for event in reading.events}
             most = max(most, len(reading.names.all("person")))
             for kind in ("person", "room", "thing"):
@@ -93,7 +98,7 @@ class Vocabulary(BaseModel):
         return [ids for ids in kinds if ids]
 
     def encode(self, text: str) -> list[int]:
-        return [self.ids[word] for word in tokens(text)]
+        return list(map(self.ids.__getitem__, tokens(text)))
 
     def covers(self, texts: Iterable[str]) -> bool:
         return all(word in self.ids for text in texts for word in tokens(text))
