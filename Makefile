@@ -5,6 +5,7 @@ STORY := examples/boathouse.txt
 .PHONY: demo test
 
 demo: .venv/.core
+	@echo "Where will Mina look for the compass? ($(STORY))"
 	@$(BIN)/sallyanne ask $(STORY) "Where will Mina look for the compass?"
 	@for question in \
 	    "Where is the compass really?" \
