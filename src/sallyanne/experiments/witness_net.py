@@ -84,8 +84,8 @@ def _of_shipped(rules: str, stories: int) -> Json:
         for person in gates(model, item).values()
         for gate, true in zip(person["learned"], person["true"], strict=True)
     ]
-    example = next(
-        i for i in usual if i.belief == "false" and i.answer and 14 < len(i.sentences) < 20
+    example = max(
+        usual, key=lambda i: (i.belief == "false" and bool(i.answer), 14 < len(i.sentences) < 20)
     )
     scores = {
         "As trained": accuracy(model, usual),
