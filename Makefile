@@ -30,6 +30,6 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[neural,cluster,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[neural,cluster,llm,mcp,inspect,dev]'
 	@$(BIN)/python -m compileall -q src
 	@touch $@ .venv/.core

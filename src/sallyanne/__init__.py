@@ -4,7 +4,7 @@ from sallyanne.answers import Answer
 from sallyanne.errors import SallyanneError
 from sallyanne.minds import events
 from sallyanne.minds.rules import Rules
-from sallyanne.story import Story, read
+from sallyanne.stories.story import Story, load, read
 
-__all__ = ["Answer", "Rules", "SallyanneError", "Story", "events", "read"]
+__all__ = ["Answer", "Rules", "SallyanneError", "Story", "events", "load", "read"]
 __version__ = "0.1.0"

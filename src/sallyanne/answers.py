@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from sallyanne.english.words import key
+from sallyanne.english.words import GRAMMAR, key, singular, state
 from sallyanne.errors import UnreadableError
 
 
@@ -42,10 +42,31 @@ class Answer:
 def choose(answers: Iterable[str], choices: Sequence[str]) -> str:
     """The choice that matches the first of these answers to match any."""
     answers = list(answers)
-    for answer in answers:
-        for choice in choices:
-            if key(choice) == key(answer):
-                return choice
+    for matches in (_is_spelled_as, _is_short_for, _overlaps):
+        for answer in answers:
+            fitting = [choice for choice in choices if matches(choice, answer)]
+            if len({key(choice) for choice in fitting}) == 1:
+                return fitting[0]
     raise UnreadableError(
         f"The answer, {answers[0]!r}, is none of the choices. Add it, or leave the choices out."
     )
+
+
+def _is_spelled_as(choice: str, answer: str) -> bool:
+    return key(choice) == key(answer)
+
+
+def _is_short_for(choice: str, answer: str) -> bool:
+    """Whether they differ in number, or the choice lacks only a preposition or an adjective."""
+    theirs, ours = _stems(choice), _stems(answer)
+    same_state = state(key(choice)) is not None and state(key(choice)) == state(key(answer))
+    return same_state or (bool(theirs) and theirs == ours[-len(theirs) :])
+
+
+def _overlaps(choice: str, answer: str) -> bool:
+    theirs, ours = set(_stems(choice)), set(_stems(answer))
+    return bool(theirs and ours) and (theirs <= ours or ours <= theirs)
+
+
+def _stems(text: str) -> list[str]:
+    return [singular(word) for word in key(text).split() if word not in GRAMMAR or word == "not"]

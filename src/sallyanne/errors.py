@@ -7,3 +7,7 @@ class SallyanneError(Exception):
 
 class UnreadableError(SallyanneError):
     """A question that cannot be answered from what was understood of it and of its story."""
+
+
+class ReaderUnavailableError(SallyanneError):
+    """The learned reader's encoder is not on this machine and cannot be fetched."""

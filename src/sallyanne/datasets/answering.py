@@ -6,8 +6,8 @@ from typing import Protocol
 
 from sallyanne.answers import Answer
 from sallyanne.datasets.items import Item
+from sallyanne.datasets.truths import from_sentences
 from sallyanne.minds.rules import EVERYDAY
-from sallyanne.story import from_sentences
 
 story_of = lru_cache(maxsize=32)(from_sentences)
 """Files repeat a story for each of its questions, and it only needs reading once."""

@@ -10,9 +10,9 @@ from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.audit import Fault
 from sallyanne.datasets.items import Belief, Dataset
 from sallyanne.datasets.loading import manifest_path
+from sallyanne.datasets.truths import true_answer
 from sallyanne.datasets.writing import write_manifest
 from sallyanne.files import read_text, write_text
-from sallyanne.story import true_answer
 
 
 def write_fixed(source: Path, dataset: Dataset, faults: list[Fault], output: Path) -> None:

@@ -2,7 +2,8 @@
 
 import re
 
-from sallyanne.story import Story, rooms
+from sallyanne.datasets.truths import rooms
+from sallyanne.stories.story import Story
 
 LOCATIONS = ("UNKNOWN", "MAINLOCATION", "ALTERNATELOCATION")
 UNKNOWN, MAIN, ALTERNATE = range(len(LOCATIONS))

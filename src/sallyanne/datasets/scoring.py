@@ -9,10 +9,10 @@ from sallyanne.answers import Answer
 from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.items import Belief, Item
 from sallyanne.datasets.locations import read_label
+from sallyanne.datasets.truths import true_answer
 from sallyanne.english.questions import outline
 from sallyanne.english.words import key
 from sallyanne.minds.rules import EVERYDAY
-from sallyanne.story import true_answer
 
 _Z = 1.959964
 _ORDINALS = ("first", "second", "third", "fourth")

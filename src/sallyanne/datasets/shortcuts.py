@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sallyanne.datasets.answering import Tracker, story_of
 from sallyanne.datasets.items import Item
+from sallyanne.datasets.truths import places_named, true_answer
 from sallyanne.english.words import key
-from sallyanne.story import places_named, true_answer
 
 NAMES = ("reality", "first place", "last place")
 

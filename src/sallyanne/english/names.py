@@ -24,7 +24,7 @@ class Names:
         groups: dict[Kind, Iterable[str]] = {"person": people, "room": rooms, "thing": things}
         for kind, group in groups.items():
             for name in filter(None, group):
-                names._learn(name, kind)
+                names.learn(name, kind)
         return names
 
     def __contains__(self, spelling: str) -> bool:
@@ -37,7 +37,7 @@ class Names:
             # "The box" after "the red box" is that box.
             longer = [full for full in self._longer(name) if self._kinds[full] == kind]
             known = longer[0] if len(longer) == 1 else None
-        return known or self._learn(name, kind)
+        return known or self.learn(name, kind)
 
     def kind(self, name: str) -> Kind | None:
         return self._kinds.get(name) or self._kinds.get(self._spellings.get(words.key(name), ""))
@@ -74,11 +74,12 @@ class Names:
     def _longer(self, name: str) -> list[str]:
         return self._endings.get(words.key(name), [])
 
-    def _learn(self, name: str, kind: Kind) -> str:
+    def learn(self, name: str, kind: Kind) -> str:
+        """Learn a name as it stands, and return the story's spelling of it."""
         if words.key(name) not in self._spellings:
             self._spellings[words.key(name)] = name
             self._kinds[name] = kind
             parts = name.split()
             for start in range(1, len(parts)):
                 self._endings.setdefault(words.key(" ".join(parts[start:])), []).append(name)
-        return name
+        return self._spellings[words.key(name)]

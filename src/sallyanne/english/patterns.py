@@ -11,6 +11,8 @@ _FORMS = words.load("patterns.toml")
 _WORD = r"[^\W_][\w'-]*+\.?+"
 _PHRASE = rf"\"?{_WORD}(?: {_WORD}){{0,4}}?\"?"
 _LIST = rf"{_PHRASE}(?:(?:,? and |, ){_PHRASE})*?"
+_LONGEST = 2000
+"""Longer text fits no form but by a fluke, and would be slow to try."""
 _SINGLE = ("person", "thing", "container", "room", "source", "place", "subject", "topic")
 _SEVERAL = ("people", "to", "secret", "distracted", "subjects")
 _NAME_SLOTS = frozenset(_SINGLE + _SEVERAL)
@@ -47,6 +49,8 @@ class Match(NamedTuple):
 
 def match(table: str, text: str) -> Match | None:
     """The first form of a table that fits the text."""
+    if len(text) > _LONGEST and table not in ("openings", "thinkers", "times"):
+        return None
     lowered = text.lower()
     for kind, has_keyword, form in _forms(table):
         if has_keyword(lowered) and (found := _compiled(form).fullmatch(text)):

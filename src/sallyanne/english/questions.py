@@ -1,17 +1,17 @@
 """Read a question about a story."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import fields
 from functools import lru_cache
 from typing import Literal, NamedTuple, cast
 
+from sallyanne.english.builder import Builder
 from sallyanne.english.names import Names
 from sallyanne.english.patterns import Match, match, match_sentence
-from sallyanne.english.reader import Builder
 from sallyanne.english.sentences import tidy
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import Event, Move, Take
+from sallyanne.minds.play import Lines
 from sallyanne.minds.questions import (
     AfterLine,
     BeforeArrival,
@@ -64,7 +64,7 @@ def outline(text: str) -> Outline | None:
     return core and Outline(opening.kind, people, core, time)
 
 
-def read_question(text: str, names: Names, events: Sequence[Event]) -> Question:
+def read_question(text: str, names: Names, events: Lines) -> Question:
     """Raises `UnreadableError` for a form that we do not know or a name that the story lacks."""
     builder, form = Builder(names, learn=False), outline(text)
     chain = tuple([builder.one(part, "person") for part in form.people]) if form else ()
@@ -73,18 +73,43 @@ def read_question(text: str, names: Names, events: Sequence[Event]) -> Question:
     else:
         question = form and _core(form.opening, form.core, builder)
     if form is None or question is None:
-        raise UnreadableError(
-            f"I could not read the question {tidy(text)!r}. Try a form such as 'Where is the"
-            " key?', 'Where will Ann look for the key?' or 'Where does Ann think Bob thinks the"
-            " key is?'."
-        )
+        raise unreadable(text)
     when = _when(form.time, builder, events) if form.time else None
     return Question(question.fact, chain, when, question.asks)
 
 
-def _the_thing(events: Sequence[Event]) -> str:
+def unreadable(text: str) -> UnreadableError:
+    return UnreadableError(
+        f"I could not read the question {tidy(text)[:200]!r}. Try a form such as 'Where is the"
+        " key?', 'Where will Ann look for the key?' or 'Where does Ann think Bob thinks the key"
+        " is?'."
+    )
+
+
+class TopicQuestion(NamedTuple):
+    observers: tuple[str, ...]
+    person: str | None
+    """None asks who knows."""
+    topic: str
+
+
+def topic_question(text: str, names: Names) -> TopicQuestion | None:
+    """ "Does Ann know about the ferry?", where the ferry is nothing that we track."""
+    form = outline(text)
+    if form is None or form.core.kind != "knows" or form.time is not None:
+        return None
+    people = tuple(Builder(names, learn=False).one(part, "person") for part in form.people)
+    topic = re.sub(r"^(that|about|of) ", "", form.core.text["indirect"], flags=re.IGNORECASE)
+    if topic.lower().startswith(("where ", "whether ", "if ")):
+        return None
+    if form.opening == "who":
+        return TopicQuestion(people, None, topic)
+    return TopicQuestion(people[:-1], people[-1], topic)
+
+
+def _the_thing(events: Lines) -> str:
     """What "Where will Sally look?" is about: the one thing that the story moves."""
-    moved = list(dict.fromkeys(event.thing for event in events if isinstance(event, Move | Take)))
+    moved = list({e.thing: None for line in events for e in line if isinstance(e, Move | Take)})
     if len(moved) != 1:
         raise UnreadableError("Look for what? Name it, as in 'Where will Ann look for the key?'.")
     return moved[0]
@@ -125,7 +150,7 @@ def _fact(form: Match, builder: Builder, level: str) -> Fact | None:
     return Where(builder.one(form, "subject"), cast(Level, level))
 
 
-def _when(time: Match, builder: Builder, events: Sequence[Event]) -> When:
+def _when(time: Match, builder: Builder, events: Lines) -> When:
     match time.kind:
         case "beginning":
             return Beginning()
@@ -139,12 +164,12 @@ def _when(time: Match, builder: Builder, events: Sequence[Event]) -> When:
     return AfterLine(_line_of(told, builder, events) - (time.kind != "after"))
 
 
-def _line_of(sentence: str, builder: Builder, events: Sequence[Event]) -> int:
+def _line_of(sentence: str, builder: Builder, events: Lines) -> int:
     """The latest line that tells of this."""
     form = match_sentence(sentence)
     if wanted := builder.events(form, 0) if form else []:
         lines = [
-            {event.line or number for number, event in enumerate(events, 1) if _fits(event, part)}
+            {number for number, line in enumerate(events, 1) for e in line if _fits(e, part)}
             for part in wanted
         ]
         if fitting := set.intersection(*lines):

@@ -1,13 +1,24 @@
-"""Cut a text into the story's own sentences."""
+"""Cut a text into the story's own lines: its sentences, or in a transcript its turns."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
-_NUMBER = re.compile(r"\d+[.):]?\s+")
-_BULLET = re.compile(r"[-*•]\s+")
-_HEADING_OR_RULE = re.compile(r"#+\s|[-*_=~# ]*$")
-_BREAK = re.compile(r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bMrs\.)(?:(?<=[.!?])|(?<=[.!?]\"))\s+")
-_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\ufeff\u200b")
+from sallyanne import limits
+from sallyanne.english.patterns import match_sentence
+from sallyanne.english.turns import direction, turn
+
+_NUMBER = re.compile(r"\(?\d+[.):]?\s+")
+_BULLET = re.compile(r"[-*•\u2013]\s+")
+_HEADING_OR_RULE = re.compile(r"#+\s|[-*_=~# ]*$|title:", re.I)
+_STOP = re.compile(r"(?<=[.!?])[\"')\]*]{0,2} |(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])")
+_ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Mx|Dr|St|Prof|Capt|Sgt|Rev|Lt|vs|e\.g|i\.e|mrs?|dr)\.$")
+_TRAILS_OFF = re.compile(r"(?:\.\.|\b[ap]\.m|etc|\bNo)\.$|[.!?][\"']$")
+_SAID = re.compile(r"(?:\w+ ){1,2}(?:ask|sa[iy]|call|shout|whisper|cri|repli|exclaim|yell)\w*[.,]")
+_PLAIN = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", '\'\'"""""', "\ufeff\u200b\u00ad"
+)
+_LONGEST_QUOTE = 600
 
 
 def tidy(text: str) -> str:
@@ -18,16 +29,75 @@ def tidy(text: str) -> str:
 
 
 def split(text: str) -> tuple[str, ...]:
-    """The sentences of a story, without line numbers, bullets, headings, rules or a prompt."""
-    lines = [line for line in map(tidy, text.splitlines()) if not _HEADING_OR_RULE.match(line)]
+    """The lines of a story, without line numbers, bullets, titles, rules or a prompt."""
+    limits.check(len(text), limits.STORY, "The story", "characters", "Cut it into parts.")
+    lines = [line for line in _untitled(text) if not _HEADING_OR_RULE.match(line)]
     lines = _unwrap(lines) if (numbered := _numbered(lines)) is None else numbered
-    return tuple(sentence for line in lines for sentence in _BREAK.split(line) if sentence)
+    found = tuple(part for line in lines for part in _cut(line))
+    if len(text) > limits.LINE:
+        for number, line in enumerate(found, 1):
+            limits.check(len(line), limits.LINE, f"Line {number}", "characters", "Break it up.")
+    return found
+
+
+def sentences(line: str) -> Iterator[str]:
+    """The sentences of one paragraph. A quotation stays whole, with whoever says it."""
+    start = counted = quotes = 0
+    for stop in _STOP.finditer(line):
+        end = stop.end()
+        quotes, counted = quotes + line.count('"', counted, end), end
+        before = line[max(end - 8, 0) : end].rstrip()
+        if quotes % 2 and end - start < _LONGEST_QUOTE and '"' in line[end : end + _LONGEST_QUOTE]:
+            continue
+        runs_on = _TRAILS_OFF.search(before) and (
+            not line[end : end + 1].isupper() or (before[-2] in "!?" and _SAID.match(line, end))
+        )
+        if not (_ABBREVIATION.search(before) or (runs_on and line[end : end + 1].isalnum())):
+            yield line[start:end].rstrip()
+            start, quotes = end, 0
+    if line[start:]:
+        yield line[start:]
+
+
+def _cut(line: str) -> Iterator[str]:
+    if direction(line) is not None:
+        yield line
+        return
+    if turn(line) is None and ":" not in line:
+        yield from sentences(line)
+        return
+    spoken: list[str] = []
+    for sentence in sentences(line):
+        if (starts := turn(sentence) is not None) and spoken:
+            yield " ".join(spoken)
+            spoken = []
+        if starts or spoken:
+            spoken.append(sentence)
+        else:
+            yield sentence
+    if spoken:
+        yield " ".join(spoken)
+
+
+def _untitled(text: str) -> list[str]:
+    """A short first line with no full stop, set apart or in capitals, is a title."""
+    lines = [tidy(line) for line in text.strip().splitlines()]
+    if len(lines) < 2 or lines[0].rstrip("\"')]").endswith((".", "!", "?", ",")):
+        return lines
+    first, parts = lines[0], lines[0].split()
+    rest = next(filter(None, lines[1:]), "")
+    is_capitalised = all(word[0].isupper() for word in parts if len(word) > 3 and word.isalpha())
+    is_apart = not lines[1] or _HEADING_OR_RULE.match(lines[1]) or first.endswith(":")
+    is_title = len(parts) <= 10 and not rest[:1].islower() and not _NUMBER.match(first)
+    is_title &= bool(is_capitalised and parts[1:]) or bool(is_apart and len(parts) <= 5)
+    is_told = turn(first) or first[:1] in "([" or (match_sentence(first) and not is_capitalised)
+    return lines[1:] if is_title and rest and not is_told and not _BULLET.match(first) else lines
 
 
 def _numbered(lines: list[str]) -> list[str] | None:
     """In a story numbered from 1, whatever stands before line 1 is a title or a prompt."""
     marks = [(index, mark) for index, line in enumerate(lines) if (mark := _NUMBER.match(line))]
-    numbers = [mark[0].rstrip(" .):") for _, mark in marks]
+    numbers = [mark[0].strip(" .():") for _, mark in marks]
     if numbers[:2] != ["1", "2"] and not (numbers == ["1"] and len(lines) == 1):
         return None
     body = lines[marks[0][0] :]
@@ -36,21 +106,25 @@ def _numbered(lines: list[str]) -> list[str] | None:
 
 def _unwrap(lines: list[str]) -> list[str]:
     """Rejoin hard-wrapped prose. A line break ends a sentence unless one plainly runs over it."""
-    is_prose = any(_BREAK.search(line) for line in lines)
-    joined: list[str] = []
+    is_prose = any(_STOP.search(line) for line in lines)
+    joined: list[list[str]] = []
     for line in lines:
         if bullet := _BULLET.match(line):
-            joined.append(line[bullet.end() :])
-        elif joined and _runs_on(joined[-1], line, is_prose):
-            joined[-1] += " " + line
+            joined.append([line[bullet.end() :]])
+        elif joined and _runs_on(joined[-1][0], joined[-1][-1], line, is_prose):
+            joined[-1].append(line)
         else:
-            joined.append(line)
-    return joined
+            joined.append([line])
+    return [" ".join(parts) for parts in joined]
 
 
-def _runs_on(before: str, line: str, is_prose: bool) -> bool:
-    if before.rstrip('"').endswith((".", "!", "?")):
+def _runs_on(first: str, before: str, line: str, is_prose: bool) -> bool:
+    if before.rstrip("\"')]*").endswith((".", "!", "?")) and not _ABBREVIATION.search(before[-8:]):
         return False
-    if line[0].islower() and line.endswith(".") and before[0].isupper():
+    if turn(line) or direction(line) or direction(before):
+        return False
+    if line[0].islower() and first[0].isupper() and (line.endswith(".") or len(before) > 30):
         return True
-    return is_prose and (line[0].islower() or bool(_BREAK.search(before)))
+    if re.search(r"(?:,|\b(?:the|an?|and|to|of|with|while|his|that|but))$", before[-8:]):
+        return True
+    return is_prose and (line[0].islower() or len(before) > 55 or bool(_STOP.search(before)))

@@ -19,6 +19,7 @@ NOT_ADVERBS = frozenset(_WORDS["not_adverbs"].split())
 IDIOMS = frozenset(_WORDS["idioms"].split())
 SURFACES = frozenset(_WORDS["surfaces"].split())
 DETERMINERS = frozenset(_WORDS["determiners"].split())
+NOT_SPEAKERS = frozenset(_WORDS["not_speakers"].split())
 ROOMS = frozenset(room.strip() for room in _WORDS["rooms"].split(","))
 STATES: dict[str, tuple[str, bool]] = {
     word: (state, value) for word, (state, value) in _WORDS["states"].items()
@@ -42,6 +43,20 @@ def listed(names: Sequence[str]) -> str:
 def counted(number: int, noun: str) -> str:
     plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def singular(word: str) -> str:
+    """Enough of a word to compare it with its plural. It need not be a word itself."""
+    return re.sub(r"(?<=..[^s])(ies|y|ie|e?s|e)$|(?<=..s)es$", "", word) if word.islower() else word
+
+
+def is_plural(name: str) -> bool:
+    return re.search(r"[^su]s$", name) is not None and " of " not in name
+
+
+def state(word: str) -> tuple[str, bool] | None:
+    """The state and value that an adjective or a verb stands for."""
+    return STATES.get(word) or STATES.get(CHANGES.get(word, ""))
 
 
 def is_room(name: str) -> bool:

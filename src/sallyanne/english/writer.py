@@ -20,6 +20,7 @@ from sallyanne.minds.events import (
     Wake,
 )
 
+_ARRIVING = {"enters": "entered", "goes": "went to", "returns": "returned to"}
 _STATE_WORDS = {state: word for word, state in reversed(STATES.items())}
 _CHANGE_VERBS = {STATES[word]: verb for verb, word in reversed(CHANGES.items())}
 
@@ -41,6 +42,10 @@ def write_event(event: Event, people: Collection[str] = ()) -> str:
     return text if isinstance(event, Aside) else f"{text[0].upper()}{text[1:]}."
 
 
+def write_state(state: str, value: bool) -> str:
+    return _STATE_WORDS.get((state, value), state if value else f"not {state}")
+
+
 def write_where(thing: str, chain: tuple[str, ...]) -> str:
     """The question of where a chain takes a thing to be."""
     if not chain:
@@ -59,11 +64,12 @@ def write_search(thing: str, chain: tuple[str, ...]) -> str:
 
 def _clause(event: Event, people: Collection[str]) -> str:
     match event:
+        case Arrive(person, None, "stays"):
+            return f"{person} is there"
         case Arrive(person, None):
             return f"{person} came back"
         case Arrive(person, room, how):
-            verb = {"enters": "entered", "goes": "went to", "is": "is in"}[how]
-            return f"{person} {verb} the {room}"
+            return f"{person} {_ARRIVING.get(how, 'is in')} the {room}"
         case Leave(person, room):
             return f"{person} left" if room is None else f"{person} exited the {room}"
         case Place(thing, container, None, False, True):
@@ -84,7 +90,7 @@ def _clause(event: Event, people: Collection[str]) -> str:
         case Look(person, thing, inside):
             return f"{person} looked {'inside' if inside else 'at'} the {thing}"
         case SetState(thing, state, value, doer):
-            word = _STATE_WORDS.get((state, value), state if value else f"not {state}")
+            word = write_state(state, value)
             if doer is None:
                 return f"the {thing} is {word}"
             if change := _CHANGE_VERBS.get((state, value)):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.locations import LOCATIONS, QUESTION, locations
+from sallyanne.datasets.truths import rooms
 from sallyanne.experiments.sweep import Json
 from sallyanne.minds.events import Place
 from sallyanne.models.batches import encode
@@ -12,7 +13,6 @@ from sallyanne.models.network import Network
 from sallyanne.models.trained import Model
 from sallyanne.models.trainer import predict
 from sallyanne.models.vocabulary import PAD, tokens
-from sallyanne.story import rooms
 
 
 def is_convoluted(item: Item) -> bool:

@@ -10,9 +10,9 @@ from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.generators import Nested, generate
 from sallyanne.datasets.generators.common import FEELINGS, THINGS
 from sallyanne.datasets.items import Item
-from sallyanne.english.reader import read_sentences
+from sallyanne.datasets.truths import rooms
+from sallyanne.english.reader import PatternReader
 from sallyanne.english.writer import write_search
-from sallyanne.story import rooms
 
 Sentences = tuple[str, ...]
 
@@ -85,7 +85,7 @@ def deep(order: int, stories: int, rules: str) -> list[Item]:
 
 @cache
 def _names(story: Sentences) -> set[str]:
-    names = read_sentences(story).names
+    names = PatternReader(story).names
     return {name for kind in ("person", "room", "thing") for name in names.all(kind)}
 
 

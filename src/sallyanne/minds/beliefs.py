@@ -98,10 +98,17 @@ class Mind:
             emptied.append(survey.time)
         if emptied:
             return Belief((), max(emptied), "sight")
-        seen = self._last_seen(spot.name)
-        if seen and (label := current(history.labels.get(spot.name), seen.time)):
-            return Belief((label.says,), seen.time, "label")
-        return Belief()
+        says, time, source = self.label(spot.name)
+        return Belief() if says is None else Belief((says,), time, source)
+
+    def label(self, container: str) -> Belief[str]:
+        labels = self.history.labels.get(container)
+        if not self.people:
+            label = current(labels, self.now)
+            return Belief(label.says, label.time, "reality") if label else Belief()
+        seen = self._last_seen(container)
+        label = seen and current(labels, seen.time)
+        return Belief(label.says, seen.time, "label") if seen and label else Belief()
 
     def _last_seen(self, name: str) -> Moment | None:
         if name not in self._sightings:
@@ -171,7 +178,9 @@ class Mind:
     ) -> Report | None:
         """The last report after `since` that the chain accepts, of those that give that field."""
         reports = self.history.reports.get((name, state), ()) if self._hearsay else ()
-        for report in reversed(between(reports, since + 1, self.now)):
+        for report, _, _ in spans(reports, since + 1, self.now):
+            if report.time <= since:
+                break
             is_covered = self.chain.covers(self.history.moments[report.time])
             if is_covered and getattr(report.content, needs or "thing") and accepts(self, report):
                 return report

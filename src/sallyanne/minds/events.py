@@ -3,7 +3,7 @@
 An event may leave out what a story would leave out, such as the room. Staging fills that in.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 __all__ = [
@@ -37,17 +37,23 @@ class Event:
     secret: tuple[str, ...] = ()
     """People who perceive it, from anywhere, without the others knowing."""
     distracted: tuple[str, ...] = ()
-    """People who miss it, although the others take them to perceive it."""
+    """People who miss it, although the others take them to perceive it. Someone who is in both
+    this and `secret` misses it, and is known to."""
+    onlookers: tuple[str, ...] = ()
+    """People who perceive it openly, from anywhere."""
+    witnesses: tuple[str, ...] | None = None
+    """The people who perceive it, beside whoever does it, in place of those in the room."""
 
 
 @dataclass(frozen=True, slots=True)
 class Arrive(Event):
-    """A person comes to a room. With no room, they come back to the one that they left."""
+    """A person comes to a room. With no room, they come back to the scene that they left."""
 
     person: str
     room: str | None = None
-    how: Literal["enters", "goes", "is"] = "enters"
-    """Whether the story watches them come in, watches them set off, or finds them there."""
+    how: Literal["enters", "goes", "is", "returns", "stays"] = "enters"
+    """Whether the story watches them come in, watches them set off, or finds them there. With
+    `returns` the room is one that they left, and with `stays` they have been in it all along."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,9 +167,26 @@ class Aside(Event):
 
 def actor(event: Event) -> str | None:
     """The person who has to be in the room for this to happen there."""
-    if type(event) is Believe or (type(event) is Claim and event.to):
+    if type(event) is Believe:
+        return None
+    if type(event) is Claim and (event.to or event.witnesses is not None):
         return None
     return getattr(event, "person", None)
+
+
+def people_in(event: Event) -> tuple[str, ...]:
+    """Everyone whom an event names as a person, whoever does it first."""
+    others = event.secret + event.distracted + event.onlookers + (event.witnesses or ())
+    if type(event) is Claim:
+        others += event.to
+    elif type(event) is Aside:
+        others += event.people
+    person = getattr(event, "person", None)
+    return others if person is None else (person, *others)
+
+
+def witnessed_by(event: Event, people: tuple[str, ...]) -> Event:
+    return replace(event, witnesses=people, secret=(), distracted=(), onlookers=())
 
 
 def handled(event: Event) -> str | None:

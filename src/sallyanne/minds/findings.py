@@ -12,15 +12,17 @@ from sallyanne.minds.questions import (
     AfterLine,
     BeforeArrival,
     Beginning,
+    Condition,
     Contents,
     Fact,
+    Labelled,
     Question,
     Where,
 )
 from sallyanne.minds.staging import plain
 from sallyanne.minds.witnesses import time_of
 
-Value = str | bool | tuple[str, ...]
+Value = str | bool | tuple[str, ...] | SetState
 
 
 class Finding(NamedTuple):
@@ -88,6 +90,10 @@ def _believe(mind: Mind, fact: Fact) -> Belief[Value]:
         case Contents(place, is_room, on, people):
             exposed = not is_room and (on or place in mind.history.cast.bits)
             return mind.contents(Spot(place, is_room, exposed), people=people)
+        case Labelled(container):
+            return mind.label(container)
+        case Condition(thing):
+            return _condition(mind, thing)
     belief = mind.agrees(fact)
     if belief.value is not None or isinstance(fact, SetState):
         return belief
@@ -97,6 +103,15 @@ def _believe(mind: Mind, fact: Fact) -> Belief[Value]:
         return belief
     there = mind.contents(mind.history.spot_of(fact), people=is_person)
     return belief if there.value is None else Belief(fact.thing in there.value, *there[1:])
+
+
+def _condition(mind: Mind, thing: str) -> Belief[SetState]:
+    beliefs = [(mind.state(thing, state), state) for state in mind.history.states_of(thing)]
+    known = [(belief, state) for belief, state in beliefs if belief.value is not None]
+    if not known:
+        return Belief()
+    belief, state = max(known, key=lambda pair: pair[0].time)
+    return Belief(SetState(thing, state, bool(belief.value)), belief.time, belief.source)
 
 
 def _where(mind: Mind, fact: Where) -> Belief[str]:
@@ -135,9 +150,12 @@ def _by_label(mind: Mind, thing: str) -> list[Belief[Spot]] | None:
 def _changes(mind: Mind, fact: Fact, start: int) -> list[int]:
     """The times, from `start` on, at which a fact really changed."""
     history, now = mind.history, mind.now
-    if isinstance(fact, SetState):
-        settings = history.settings.get((fact.thing, fact.state), ())
-        return [setting.time for setting in between(settings, start, now)]
+    if isinstance(fact, SetState | Condition):
+        states = [fact.state] if isinstance(fact, SetState) else history.states_of(fact.thing)
+        logs = (history.settings.get((fact.thing, state), ()) for state in states)
+        return [setting.time for settings in logs for setting in between(settings, start, now)]
+    if isinstance(fact, Labelled):
+        return [label.time for label in between(history.labels.get(fact.thing, ()), start, now)]
     if isinstance(fact, Contents):
         return [
             stay.time

@@ -96,8 +96,8 @@ class History:
         self.cast = cast
         self.rules = rules
         self.moments: list[Moment] = []
-        self.scenes: list[str] = []
-        """The rooms in which anything happens."""
+        self.present: defaultdict[str | None, People] = defaultdict(int)
+        """Who is now in each room in which anything has happened."""
         self.news: list[Moment] = []
         """The moments at which a thing moved or changed, or something was claimed."""
 
@@ -118,6 +118,7 @@ class History:
 
         self.ever_in: defaultdict[str, dict[str, None]] = defaultdict(dict)
         """For each place, whatever has been there or was said to be."""
+        self.rooms_spoken_of: dict[str, None] = {}
 
     @property
     def end(self) -> int:
@@ -159,6 +160,11 @@ class History:
         setting = current(self.settings.get((name, state)), time)
         return setting.value if setting else None
 
+    def states_of(self, name: str) -> list[str]:
+        """The states that a thing has ever had or been said to have."""
+        keys = dict.fromkeys((*self.settings, *self.reports))
+        return [state for thing, state in keys if thing == name and state]
+
     def shows(self, spot: Spot, time: int) -> bool:
         """Whether what is at a spot can be seen by whoever sees the holder."""
         if spot.is_room or spot.exposed or self.rules.see_inside:
@@ -167,11 +173,9 @@ class History:
 
     def mentioned(self) -> tuple[list[str], list[str]]:
         """The rooms, and all else that has or is given a place or a state."""
-        said = [report.content for reports in self.reports.values() for report in reports]
-        places = [content for content in said if isinstance(content, Place)]
         things = [*self.stays, *(thing for thing, _ in self.reports), *self.ever_in]
         things += [label.says for labels in self.labels.values() for label in labels]
-        return [*self.scenes, *(place.room for place in places if place.room)], things
+        return [*filter(None, self.present), *self.rooms_spoken_of], things
 
     def witnesses(self) -> dict[int, tuple[str, ...]]:
         """For each line, the people who really perceived some part of it."""

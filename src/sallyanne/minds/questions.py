@@ -24,7 +24,21 @@ class Contents:
     people: bool = False
 
 
-Fact = Where | Contents | Place | SetState
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """What the label on a container says."""
+
+    thing: str
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """The state that a thing was last seen or said to get, whichever state that is."""
+
+    thing: str
+
+
+Fact = Where | Contents | Labelled | Condition | Place | SetState
 """A `Place` or a `SetState` asks whether it is so."""
 
 

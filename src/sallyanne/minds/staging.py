@@ -5,7 +5,7 @@ it, leave, arrive, put it down. So one room sees it go and the other sees it com
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -58,17 +58,22 @@ class Problem:
 class Staging:
     """A story with its gaps filled."""
 
-    def __init__(self, events: Sequence[Event]) -> None:
-        clues = Clues(events)
+    def __init__(self, events: Sequence[Event], lines: Iterable[int] | None = None) -> None:
+        """Without `lines`, each event's own line, or else its position."""
+        self._clues = clues = Clues()
+        sites = [clues.read(event) for event in events]
         self.people = clues.people
         self.problems: list[Problem] = []
         self.namesakes: dict[str, str] = {}
         """For a name that several containers share, the one that was used last."""
-        self._transparent = clues.transparent
+        self._shown_through: set[str] = set()
         self._steps: list[Step] = []
         self._there_all_along: defaultdict[int, list[Step]] = defaultdict(list)
         self._nest: Nest[str] = Nest()
-        self._left: dict[str, str] = {}
+        self._left: dict[str, dict[str, None]] = {}
+        """The rooms that each person has left, the latest last."""
+        self._stages: dict[str, None] = {}
+        """The rooms in which things have been placed, the latest last."""
         self._stated: set[str] = set()
         self._twins: defaultdict[str, list[str]] = defaultdict(list)
         self._crowd: Counter[str] = Counter()
@@ -76,17 +81,31 @@ class Staging:
         """The latest line at which narration put a thing where it had not been."""
         self._scene = clues.opening or UNNAMED
         self._scene_starts = {self._scene: 0}
-        for number, (event, site) in enumerate(zip(events, clues.sites, strict=True), 1):
-            self._event, self._line = event, event.line or number
-            self._stage(self._rename(event) if self.namesakes else event, site)
+        self._given = 0
+        """How many steps `steps` has handed out."""
+        if lines is None:
+            lines = (event.line or number for number, event in enumerate(events, 1))
+        for event, line, site in zip(events, lines, sites, strict=True):
+            self._stage(event, line, site)
+        clues.revised = False
+
+    def add(self, event: Event, line: int) -> bool:
+        """Stage one more. False if it changes the past, so that the story must be staged anew."""
+        self._stage(event, line, self._clues.read(event))
+        return not self._clues.revised
 
     def steps(self) -> Iterator[Step]:
-        for index, step in enumerate(self._steps):
+        """The steps since the last call."""
+        start, self._given = self._given, len(self._steps)
+        for index in range(start, self._given):
             if index in self._there_all_along:
                 yield from self._there_all_along[index]
-            yield step
+            yield self._steps[index]
 
-    def _stage(self, event: Event, site: Site | None) -> None:
+    def _stage(self, event: Event, line: int, site: Site | None) -> None:
+        self._event, self._line = event, line
+        if self.namesakes:
+            event = self._rename(event)
         if site is None:
             return self._emit(event, None if isinstance(event, Claim | Believe) else self._scene)
         thing = handled(event)
@@ -113,13 +132,25 @@ class Staging:
 
     def _arrive(self, event: Arrive, site: Site) -> None:
         person, room = event.person, event.room
+        here = self._nest.room(person)
         if room is None:
-            room = self._nest.room(person) or self._left.get(person)
+            room = here if event.how == "stays" else self._way_back(person, here)
         if room is None:
             room = self._guess(site)
+        if event.how == "stays" and (room == here or self._is_new(person)):
+            self._bring(person, room)
+            return self._emit(Aside(), room)
         if event.how == "goes" and self._scene == UNNAMED and self._is_new(person):
             self._bring(person, UNNAMED)
         self._walk(person, room, event)
+
+    def _way_back(self, person: str, here: str | None) -> str | None:
+        """Where "came back" leads: to where things were happening, rather than to the last stop."""
+        left = [room for room in reversed(self._left.get(person, {})) if room != here]
+        stage = next(reversed(self._stages), None)
+        if here is not None and (here == stage or not left):
+            return here if stage is None else stage
+        return next((room for room in left if room in self._stages), left[0] if left else None)
 
     def _leave(self, event: Leave, site: Site) -> None:
         person = event.person
@@ -162,6 +193,7 @@ class Staging:
 
     def _take(self, event: Take, room: str) -> None:
         self._nest.put(event.thing, event.person)
+        _to_end(self._stages, room)
         self._emit(event, room)
         self._show_through(event.thing, room)
 
@@ -178,6 +210,7 @@ class Staging:
                 event = replace(event, container=container)
         if event.room is not None:
             self._stated.add(event.container or event.thing)
+        _to_end(self._stages, room)
         self._emit(event, room)
         self._show_through(event.thing, room)
 
@@ -217,6 +250,7 @@ class Staging:
         if self._is_new(person):
             start = self._scene_starts.setdefault(room, len(self._steps))
             line = self._steps[start].line if start < len(self._steps) else self._line
+            self._clues.revised |= start < self._given
             self._there_all_along[start].append(Step(Arrive(person, room), room, line, None))
             self._nest.stand(person, room)
             self._crowd[room] += 1
@@ -237,7 +271,7 @@ class Staging:
 
     def _go_out(self, event: Leave, room: str) -> None:
         del self._nest.rooms[event.person]
-        self._left[event.person] = room
+        _to_end(self._left.setdefault(event.person, {}), room)
         self._crowd[room] -= 1
         self._emit(event, room)
 
@@ -248,15 +282,17 @@ class Staging:
 
     def _show_through(self, thing: str, room: str) -> None:
         """Glass was glass before the narrator said so."""
-        if thing in self._transparent:
-            self._transparent.remove(thing)
+        if thing in self._clues.transparent and thing not in self._shown_through:
+            self._shown_through.add(thing)
             self._emit(SetState(thing, TRANSPARENT), room)
 
     def _guess(self, site: Site, likeliest: str | None = None) -> str:
         root = site.root()
-        if root.name is None:
-            root.name = self._scene if likeliest is None else likeliest
-        return root.name
+        if root.name is not None:
+            return root.name
+        if root.guess is None:
+            root.guess = self._scene if likeliest is None else likeliest
+        return root.guess
 
     def _rename(self, event: Event) -> Event:
         """A shared name means the container that was used last."""
@@ -280,6 +316,11 @@ class Staging:
 
     def _warn(self, message: str) -> None:
         self.problems.append(Problem(self._line, message))
+
+
+def _to_end(rooms: dict[str, None], room: str) -> None:
+    rooms.pop(room, None)
+    rooms[room] = None
 
 
 def _the(room: str) -> str:

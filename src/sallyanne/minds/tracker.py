@@ -1,7 +1,5 @@
 """Play a story's steps in order, and record what each one changes and shows, and to whom."""
 
-from collections import defaultdict
-
 from sallyanne.minds.events import (
     SEE_THROUGH,
     Arrive,
@@ -27,10 +25,8 @@ from sallyanne.minds.witnesses import EVERYONE, Cast, Moment, People
 
 def track(staging: Staging, rules: Rules) -> History:
     """The history of a staged story."""
-    tracker = _Tracker(History(Cast(staging.people), rules))
-    for step in staging.steps():
-        tracker.play(step)
-    tracker.history.scenes += filter(None, tracker.present)
+    tracker = Tracker(rules)
+    tracker.follow(staging)
     return tracker.history
 
 
@@ -51,17 +47,27 @@ class _ExitOrder:
         return self.gone & ~earlier | still_there
 
 
-class _Tracker:
-    def __init__(self, history: History) -> None:
-        self.history = history
-        self._bits = history.cast.bits
-        self.present: defaultdict[str | None, People] = defaultdict(int)
+class Tracker:
+    def __init__(self, rules: Rules) -> None:
+        self.history = History(Cast(()), rules)
+        self.steps: list[Step] = []
+        """One for each moment of the history."""
+        self._bits = self.history.cast.bits
+        self.present = self.history.present
         self._asleep: People = 0
         self._unnamed: People = 0
         """People who turn out to be there, but whom the story has not mentioned yet."""
         self._exits = _ExitOrder()
 
-    def play(self, step: Step) -> None:
+    def follow(self, staging: Staging) -> None:
+        """Play the steps that have been staged since the last call."""
+        if len(staging.people) > len(self._bits):
+            self.history.cast.extend(staging.people)
+        for step in staging.steps():
+            self.steps.append(step)
+            self._play(step)
+
+    def _play(self, step: Step) -> None:
         action, room, history = step.action, step.room, self.history
         person = self._bits.get(getattr(action, "person", ""), 0)
         if step.cause is None:
@@ -123,12 +129,14 @@ class _Tracker:
         people = self.present[step.room] if audience is None else audience
         if self._asleep:
             people &= ~self._asleep
-        moments = self.history.moments
+        moments, cause, group = self.history.moments, step.cause, self.history.cast.group
+        if cause is not None and cause.witnesses is not None:
+            people = group(cause.witnesses) | self._bits.get(getattr(cause, "person", ""), 0)
         moment = Moment(len(moments), step.line, people, people)
-        if step.cause is not None and (step.cause.secret or step.cause.distracted):
-            group = self.history.cast.group
-            secret = group(step.cause.secret)
-            moment.witnesses = (people | secret) & ~group(step.cause.distracted)
+        if cause is not None and (cause.secret or cause.distracted or cause.onlookers):
+            people |= group(cause.onlookers)
+            secret = group(cause.secret)
+            moment.witnesses = (people | secret) & ~group(cause.distracted)
             moment.apparent = people & ~secret
         moments.append(moment)
         if (person := actor(step.action)) is not None:
@@ -201,3 +209,5 @@ class _Tracker:
         self.history.reports[content.thing, state].append(report)
         if isinstance(content, Place) and (place := content.container or content.room):
             self.history.ever_in[place][content.thing] = None
+            if content.room:
+                self.history.rooms_spoken_of[content.room] = None

@@ -18,7 +18,12 @@ class Cast:
     """The people of a story, in order of first mention."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self.bits = {name: 1 << index for index, name in enumerate(names)}
+        self.bits: dict[str, People] = {}
+        self.extend(names)
+
+    def extend(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.bits.setdefault(name, 1 << len(self.bits))
 
     def group(self, names: Iterable[str]) -> People:
         people = 0

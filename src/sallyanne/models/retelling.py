@@ -3,16 +3,19 @@
 from dataclasses import dataclass, replace
 
 from sallyanne.answers import Answer, choose
+from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.items import Item
 from sallyanne.english.explain import lines
-from sallyanne.english.questions import read_question
 from sallyanne.english.writer import write_event, write_search
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import Arrive, Aside, Event, Leave, Move, Place
 from sallyanne.minds.questions import Question, Where
-from sallyanne.minds.staging import Staging, Step, plain
-from sallyanne.models.slots import check_question
-from sallyanne.models.vocabulary import Vocabulary, reading_of, tokens
+from sallyanne.minds.rules import EVERYDAY
+from sallyanne.minds.staging import Step, plain
+from sallyanne.models.slots import check_form
+from sallyanne.models.vocabulary import Vocabulary, tokens
+from sallyanne.stories.asking import understand
+from sallyanne.stories.story import reading_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +52,13 @@ class Retelling:
 
 def retell(item: Item, vocabulary: Vocabulary | None) -> Retelling:
     """With a vocabulary, its words also stand in for the story's names."""
-    check_question(item)
-    reading = reading_of(item.sentences)
-    question = read_question(item.question, reading.names, reading.events)
+    reading = reading_of(story_of(item.sentences, EVERYDAY.name))
+    check_form(question := understand(reading, item.question, []))
     stand_in = _StandIns(vocabulary)
     told: list[tuple[int, str]] = []
     untrained: dict[int, None] = {}
     placed: set[str] = set()
-    steps = list(Staging(reading.events).steps())
+    steps = [step for step, _ in reading.play.steps()]
     containers = {getattr(step.action, "container", None) for step in steps}
     for step in steps:
         event = _simplified(step, stand_in, placed)
@@ -67,7 +69,7 @@ def retell(item: Item, vocabulary: Vocabulary | None) -> Retelling:
         if event is not None:
             told.append((step.line, write_event(event)))
     sentences = tuple(sentence for _, sentence in told)
-    asides = {event.line for event in reading.events if isinstance(event, Aside)}
+    asides = {n for n, line in enumerate(reading.lines, 1) if {*map(type, line)} == {Aside}}
     kept = [tokens(text) for line, text in enumerate(item.sentences, 1) if line not in asides]
     return Retelling(
         original=item,

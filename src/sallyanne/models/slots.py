@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sallyanne.datasets.items import Item
 from sallyanne.english.questions import read_question
 from sallyanne.errors import UnreadableError
-from sallyanne.minds.questions import Beginning, Where
+from sallyanne.minds.questions import Beginning, Question, Where
 from sallyanne.models.vocabulary import RESERVED, Vocabulary, answer_word, reading_of, tokens
 
 UNKNOWN_WORD = "_word"
@@ -46,7 +46,10 @@ def slot_vocabulary(train: Sequence[Item]) -> Vocabulary:
 def check_question(item: Item) -> None:
     """Raise `UnreadableError` unless it asks where something in the story is. Nothing is kept."""
     reading = reading_of(item.sentences)
-    question = read_question(item.question, reading.names, reading.events)
+    check_form(read_question(item.question, reading.names, reading.lines))
+
+
+def check_form(question: Question) -> None:
     is_where = isinstance(question.fact, Where) and question.fact.level != "room"
     times = (None,) if question.chain else (None, Beginning())
     if not is_where or question.asks != "value" or question.when not in times:
@@ -75,7 +78,7 @@ def with_slots(item: Item, known: Container[str]) -> Slotted:
         choices=tuple(map(slot, item.choices)),
     )
     names = dict(slots.values()) | dict(zip(slotted.choices, item.choices, strict=True))
-    return Slotted(slotted, names, reading_of(item.sentences).unread)
+    return Slotted(slotted, names, tuple(reading_of(item.sentences).unread))
 
 
 @lru_cache(maxsize=1 << 13)

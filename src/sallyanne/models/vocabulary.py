@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.locations import LOCATIONS, QUESTION, read_label
-from sallyanne.english.reader import read_sentences
+from sallyanne.english.reader import PatternReader
 from sallyanne.english.words import DETERMINERS
 from sallyanne.errors import UnreadableError
 
@@ -20,7 +20,7 @@ LOCATION_QUESTION = tuple(QUESTION.lower().split())
 RESERVED = ("<pad>", NO_BELIEF, *LOCATIONS, *LOCATION_QUESTION)
 
 
-reading_of = lru_cache(maxsize=1 << 11)(read_sentences)
+reading_of = lru_cache(maxsize=1 << 11)(PatternReader)
 """The vocabulary and the hints each need the training stories read."""
 
 

@@ -14,10 +14,10 @@ from sallyanne.datasets.generators.common import (
     setting,
 )
 from sallyanne.datasets.items import Item
+from sallyanne.datasets.truths import from_sentences, true_answer
 from sallyanne.english.words import listed
 from sallyanne.english.writer import write_search, write_where
 from sallyanne.minds.rules import preset
-from sallyanne.story import from_sentences, true_answer
 
 _QUESTIONS = 6
 

@@ -1,0 +1,230 @@
+"""Read a story one line at a time, with the patterns where they suffice and else the tagger."""
+
+from collections.abc import Iterable, Sequence
+
+from sallyanne.english.builder import Builder
+from sallyanne.english.names import Names
+from sallyanne.english.patterns import Match, match_sentence
+from sallyanne.english.words import GRAMMAR
+from sallyanne.errors import ReaderUnavailableError
+from sallyanne.minds.events import (
+    Aside,
+    Claim,
+    Event,
+    Move,
+    Place,
+    Take,
+    handled,
+    people_in,
+    witnessed_by,
+)
+from sallyanne.prose import lexicon
+from sallyanne.prose.frames import WORD, Frame, Register, Tagged
+from sallyanne.prose.narration import Narration
+from sallyanne.prose.parts import cut
+from sallyanne.prose.people import People
+from sallyanne.prose.referents import Referents
+from sallyanne.prose.scene import Scene
+from sallyanne.prose.talk import Talk
+from sallyanne.prose.things import Things
+from sallyanne.prose.witnessing import Manner, Witnessing
+
+SURE = 0.7
+"""A sentence with any decision less probable than this is listed as unread."""
+_TALK = ("say", "call", "reveal", "think")
+_REMARKS = ("watch", "spy", "miss", "busy", "sneak")
+_PLAIN_FORMS = ("enter", "leave", "move", "go", "aside", "claim", "believe", "witnesses")
+
+
+class ProseReader:
+    def __init__(self, *, learned: bool = True) -> None:
+        self.names = Names()
+        self.scene = Scene()
+        self.people, self.things = People(self.names), Things(self.names)
+        self.witnessing = Witnessing(self.scene)
+        self.talk = Talk(self.things, self.scene, self.witnessing)
+        self.unread: dict[int, None] = {}
+        self.notes: list[str] = []
+        """Warnings about the reading."""
+        self._learned = learned
+        self._builder = Builder(self.names)
+        self._remarks: list[tuple[Manner, str]] = []
+        self._recaps = False
+
+    def begin(self) -> None:
+        self.scene.begin()
+        self._remarks, self._recaps = [], False
+
+    def end(self) -> None:
+        self.witnessing.close_line(self._remarks, recaps=self._recaps)
+
+    def tag(self, text: str, register: Register) -> Tagged | None:
+        """None if there is no tagger to ask."""
+        if not self._learned:
+            return None
+        from sallyanne.prose.tagger import tag  # NumPy and ONNX Runtime are slow to import.
+
+        try:
+            return tag(text, register)
+        except ReaderUnavailableError as error:
+            self._learned = False
+            self.notes.append(str(error))
+            return None
+
+    def doubt(self, first: int = 0) -> None:
+        """The last line's parts, from this one on, may tell of something else than we took them to."""
+        line = self.scene.lines[-1]
+        self.unread[self.scene.line] = None
+        line.doubtful.update(range(first, len(line.parts)))
+
+    def referents(
+        self,
+        tagged: Tagged,
+        speaker: str | None,
+        hearers: tuple[str, ...],
+        narrator: str | None = None,
+    ) -> Narration:
+        referents = Referents(tagged, self.people, self.things, self.scene, self.witnessing)
+        referents.speaker, referents.hearers = speaker, hearers
+        referents.narrator = narrator
+        referents.settle()
+        self.notes += [f"line {self.scene.line}: {call}" for call in referents.close_calls]
+        return Narration(referents, self.things, self.scene, self.witnessing)
+
+    def given(self, events: Iterable[Event], text: str) -> None:
+        """Events that need no reading."""
+        self.scene.add_part(text)
+        self.people.salience.fade()
+        self.things.salience.fade()
+        for event in events:
+            self._meet(event)
+            self.scene.emit(event)
+
+    def narrate(self, sentence: str, narrator: str | None = None) -> None:
+        """In someone's own stage directions, they are the "I"."""
+        first = len(self.scene.lines[-1].parts)
+        form = match_sentence(sentence)
+        if form and self._is_plain(form) and self._by_pattern(form, sentence):
+            return
+        tagged = self.tag(sentence, "story")
+        is_sure = tagged is not None and tagged.confidence >= SURE
+        if form and not is_sure and self._by_pattern(form, sentence):
+            return
+        if tagged is None:
+            self.scene.add_part(sentence)
+            self.scene.emit(Aside())
+            return self.doubt(first)
+        narration = self.referents(tagged, None, (), narrator)
+        self._play(sentence, tagged, narration)
+        narration.referents.close()
+        self._remarks += narration.remarks
+        self._recaps |= narration.recaps
+        if narration.is_incomplete or not is_sure:
+            self.doubt(first)
+
+    def _play(self, sentence: str, tagged: Tagged, narration: Narration) -> None:
+        scene, referents = self.scene, narration.referents
+        real = [frame for frame in tagged.frames if not frame.flags & {"said", "thought"}]
+        quoted = [frame for frame in tagged.frames if frame not in real]
+        if quoted and not any(frame.kind in ("say", "think") for frame in real):
+            real.append(Frame("say" if "said" in quoted[0].flags else "think"))
+        named, line = referents.everyone(), scene.lines[-1]
+        told = [frame for frame in real if frame.kind not in _REMARKS and frame.word]
+        parts = cut(
+            sentence, told, lambda frame: referents.person(frame) or next(iter(named), None)
+        )
+        first = len(line.parts)
+        for part in parts:
+            scene.add_part(part.text)
+        for frame in sorted(real, key=_time):
+            scene.part = first + max(sum(part.start <= frame.position for part in parts) - 1, 0)
+            if frame.kind in _TALK:
+                content = [each for each in quoted if _teller(each, real) is frame]
+                self.talk.happen(frame, content, narration, is_bare=_is_bare(sentence, tagged))
+            elif not (frame.kind == "away" and self._is_over(frame, real, narration)):
+                narration.happen(frame)
+        for scene.part, part in enumerate(parts, first):
+            if part.is_inner or scene.part not in line.part_of:
+                thinker = next((name for name in named if name in part.text), None) or "".join(
+                    named[:1]
+                )
+                alone = tuple(filter(None, [thinker])) if part.is_inner else None
+                scene.emit(Aside(named, part.text, witnesses=alone))
+
+    def _is_over(self, away: Frame, frames: Sequence[Frame], narration: Narration) -> bool:
+        """Whether "while he was out" only looks back on an absence that has ended."""
+        people = narration.referents.people(away)
+        is_back = all(p in self.scene.went_off and not self.scene.is_away(p) for p in people)
+        return is_back and not any(f.kind == "put" and f.one("in", "on", "to") for f in frames)
+
+    def _is_plain(self, form: Match) -> bool:
+        """A pattern cannot tell a new person from a new thing, so it keeps to names that we know."""
+        names = [name for slot, group in form.names.items() if slot != "topic" for name in group]
+        is_known = all(name.text in self.names and not name.owned for name in names)
+        return form.kind in _PLAIN_FORMS and is_known
+
+    def _by_pattern(self, form: Match, sentence: str) -> bool:
+        if form.kind == "witnesses":
+            manners: dict[Manner, str] = {"spy": "secret", "miss": "distracted"}
+            for manner, slot in manners.items():
+                people = map(self.people.meet, self._builder.group(form, slot))
+                self._remarks += [(manner, person) for person in people]
+            self.scene.add_part(sentence)
+            return True
+        if not (events := self._builder.events(form, self.scene.line, sentence)):
+            return False
+        self.people.salience.fade()
+        self.things.salience.fade()
+        self.scene.add_part(sentence)
+        for event in events:
+            self._meet(event)
+            self.scene.act(event) if handled(event) else self.scene.emit(event)
+        self.people.together(tuple(who for event in events for who in people_in(event)[:1]))
+        return True
+
+    def _meet(self, event: Event) -> None:
+        for order, person in enumerate(people_in(event)):
+            self.people.meet(person, 0.5 if order else 1.0)
+        told = getattr(event, "content", None) or event
+        if room := getattr(told, "room", None):
+            self.things.enter(room)
+        for name in (handled(told), getattr(told, "container", None), getattr(told, "says", None)):
+            if name and self.names.kind(name) != "person":
+                self.things.salience.mention(self.things.meet(name), 0.7)
+        if isinstance(event, Move | Place | Take):
+            container = getattr(event, "container", None)
+            is_person = container is not None and self.names.kind(container) == "person"
+            self.things.used(event.thing, None if is_person else container)
+
+    def override(self, witnesses: tuple[str, ...]) -> None:
+        """The caller knows who perceived the last line."""
+        witnesses = tuple(map(self.people.meet, witnesses))
+        line = self.scene.lines[-1]
+        line.doubtful.clear()
+        for index, event in enumerate(line.events):
+            if line.part_of[index] >= 0 and not _is_thought(event):
+                line.events[index] = witnessed_by(event, witnesses)
+
+
+def _is_bare(sentence: str, tagged: Tagged) -> bool:
+    """Whether a sentence has only who speaks and to whom, and nothing of what is said."""
+    known = {frame.word for frame in tagged.frames} | lexicon.HUSHED | lexicon.SOFT | GRAMMAR
+    known |= {word for m in tagged.mentions if m.is_person for word in m.text.split()}
+    return not any(w.isalpha() and not {w, w.lower()} & known for w in WORD.findall(sentence))
+
+
+def _is_thought(event: Event) -> bool:
+    if isinstance(event, Aside):
+        return event.witnesses is not None and len(event.witnesses) < 2
+    return isinstance(event, Claim) and event.to == (event.person,)
+
+
+def _time(frame: Frame) -> int:
+    return ("late" in frame.flags) - ("early" in frame.flags)
+
+
+def _teller(content: Frame, frames: Sequence[Frame]) -> Frame:
+    """The nearest frame that could have this for its content."""
+    wanted = "say" if "said" in content.flags else "think"
+    tellers = [frame for frame in frames if frame.kind in ("say", "think")]
+    return min(tellers, key=lambda f: (f.kind != wanted, abs(f.position - content.position)))

@@ -1,0 +1,106 @@
+"""Turn what is said and thought in a sentence into claims and stated beliefs."""
+
+from collections.abc import Sequence
+
+from sallyanne.minds.events import Believe, Claim, Move, Place, SetState
+from sallyanne.prose.frames import Frame
+from sallyanne.prose.narration import Narration
+from sallyanne.prose.scene import Scene
+from sallyanne.prose.things import Things
+from sallyanne.prose.witnessing import Witnessing
+
+_MEMORY = 200
+_CALL_LASTS = 3
+"""For how many lines a call goes on without a word from either party."""
+
+
+class Talk:
+    def __init__(self, things: Things, scene: Scene, witnessing: Witnessing) -> None:
+        self._things, self._scene, self._witnessing = things, scene, witnessing
+        self._parties: tuple[str, ...] = ()
+        self._last_word = 0
+        self._last_speaker: str | None = None
+
+    def happen(
+        self, frame: Frame, content: Sequence[Frame], narration: Narration, *, is_bare: bool
+    ) -> None:
+        referents, scene = narration.referents, self._scene
+        people, hearers = referents.people(frame), referents.people(frame, "to")
+        if people and hearers and (frame.kind == "reveal" or (frame.kind == "say" and is_bare)):
+            scene.lines[-1].passes_on = self._last_heard(people[0])
+        if frame.kind == "think":
+            facts = self.facts(content, narration)
+            for person, fact in ((person, fact) for person in people for fact in facts):
+                scene.emit(Believe(person, fact))
+        elif frame.kind == "call":
+            self._parties, self._last_word = (*people, *hearers), scene.line
+        elif frame.kind == "reveal":
+            self._reveal(people[0] if people else None, hearers)
+        elif speaker := people[0] if people else self._last_speaker if content else None:
+            for partner in people[1:]:
+                scene.be_present(partner, None)
+            self.say(
+                speaker, self._hearers(speaker, hearers, frame), self.facts(content, narration)
+            )
+        else:
+            narration.is_incomplete |= bool(content)
+
+    def say(self, speaker: str, to: tuple[str, ...], facts: Sequence[Place | SetState]) -> None:
+        self._last_speaker = speaker
+        for fact in facts or [None]:
+            self._scene.emit(Claim(speaker, fact, to))
+
+    def _last_heard(self, person: str) -> int | None:
+        """The latest line at which someone was told something, in private if they ever were."""
+        recent = range(self._scene.line - 1, max(self._scene.line - _MEMORY, 0), -1)
+        claims = [e for n in recent for e in self._scene.events[n - 1] if isinstance(e, Claim)]
+        told = [claim for claim in claims if person in (*claim.to, *(claim.witnesses or ()))]
+        return next((c.line for c in (*told, *claims) if c in told or not c.to), None)
+
+    def _hearers(self, speaker: str, named: tuple[str, ...], frame: Frame) -> tuple[str, ...]:
+        """Empty for the whole room."""
+        scene = self._scene
+        hearers = tuple(person for person in named if person != speaker)
+        if speaker in self._parties and scene.line - self._last_word <= _CALL_LASTS:
+            self._last_word = scene.line
+            return hearers or tuple(p for p in self._parties if p != speaker) or (speaker,)
+        if hearers:
+            return hearers
+        is_gone = speaker in scene.rooms and scene.rooms[speaker] is None
+        return (speaker,) if is_gone or frame.word.lower().startswith(_HUSHED) else ()
+
+    def _reveal(self, speaker: str | None, hearers: tuple[str, ...]) -> None:
+        """ "She told him what she had done" tells of the latest change."""
+        change, scene = self._witnessing.last_change(), self._scene
+        if isinstance(change, Move | Place):
+            fact: Place | SetState = Place(change.thing, change.container, change.room, change.on)
+        elif change is not None:
+            fact = SetState(change.thing, change.state, change.value)
+        else:
+            return self.say(speaker, hearers, []) if speaker else None
+        if speaker is None:
+            for hearer in hearers:
+                scene.emit(Believe(hearer, fact))
+        else:
+            self.say(speaker, self._hearers(speaker, hearers, Frame("reveal")), [fact])
+
+    def facts(self, content: Sequence[Frame], narration: Narration) -> list[Place | SetState]:
+        facts: dict[str, Place | SetState] = {}
+        for frame in content:
+            if frame.kind == "state":
+                facts |= {f"{s.thing}/{s.state}": s for s in narration.states(frame)}
+            elif frame.kind in ("be", "put", "carry", "see"):
+                things = narration.items(frame)
+                if (target := narration.target(frame, things)) and any(target):
+                    for thing in things:
+                        is_filling = frame.kind == "be" and self._things.items.get(thing, 0) < 2
+                        only = is_filling and len(things) == 1 and not target.on
+                        facts[thing] = Place(thing, *target, only=only and bool(target.container))
+                        self._things.salience.mention(thing, 0.5)
+            elif frame.kind in ("here", "away") and (target := narration.target(frame)):
+                for person in narration.referents.people(frame) if target.room else ():
+                    facts[person] = Place(person, None, target.room)
+        return list(facts.values())
+
+
+_HUSHED = ("whisper", "mutter", "text", "messag", "email")

@@ -1,0 +1,168 @@
+"""Tie "she watched", "he didn't notice" and the like to the events that they are about."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from sallyanne.minds.events import Believe, Claim, Event, Label, Look, Move, Place, SetState, Take
+from sallyanne.prose.scene import Scene
+
+Manner = Literal["watch", "spy", "miss", "busy", "sneak"]
+_REACH = 4
+"""How many lines away a remark may be from its event."""
+
+
+class Deed(NamedTuple):
+    """Where an event that can be witnessed stands in the story."""
+
+    line: int
+    position: int
+
+
+class Witnessing:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._deeds: list[Deed] = []
+        self._pending: dict[str, tuple[Manner, int]] = {}
+        """Those who are watching or not attending, with the line that said so."""
+        self._narrated: dict[str, list[Deed]] = {}
+        """For each container, the narration of what it holds."""
+        self._outsiders: dict[str, dict[str, None]] = {}
+        """For each container, those who have come upon it but not looked in."""
+
+    def last_doer(self) -> str | None:
+        return _doer(self._event(self._deeds[-1])) if self._deeds else None
+
+    def last_change(self) -> Move | Place | SetState | None:
+        events = (self._event(deed) for deed in reversed(self._deeds[-20:]))
+        return next((e for e in events if isinstance(e, Move | Place | SetState)), None)
+
+    def close_line(self, remarks: Sequence[tuple[Manner, str]], *, recaps: bool = False) -> None:
+        """Apply the last line's remarks, and earlier ones that were waiting for an event."""
+        line = self._scene.line
+        told = zip(self._scene.events[-1], self._scene.lines[-1].part_of, strict=True)
+        deeds = [Deed(line, n) for n, (e, part) in enumerate(told) if part >= 0 and _is_deed(e)]
+        for person, (manner, since) in list(self._pending.items()):
+            acts = any(_doer(event) == person for event in self._scene.events[-1])
+            if acts or line - since > _REACH or any(person == who for _, who in remarks):
+                del self._pending[person]
+            elif theirs := self._by_others(deeds, person):
+                self._mark(theirs, manner, person)
+                if any(isinstance(self._event(deed), Move | Claim) for deed in theirs):
+                    del self._pending[person]
+        missing = {person for manner, person in remarks if manner == "miss"}
+        for manner, person in remarks:
+            if manner != "busy" or person not in missing:
+                self._remark(manner, person, deeds, recaps)
+        self._deeds += deeds
+
+    def _remark(self, manner: Manner, person: str, deeds: list[Deed], recaps: bool) -> None:
+        line = self._scene.line
+        if manner == "sneak":
+            mine = [deed for deed in deeds if _doer(self._event(deed)) == person]
+            self._mark(mine or deeds, manner, person)
+        elif theirs := self._by_others(deeds, person):
+            self._mark(theirs, manner, person)
+            if isinstance(self._event(theirs[-1]), Take | Look):
+                self._pending[person] = manner, line
+        elif earlier := self._last_run(manner, person, recaps):
+            self._mark(earlier, manner, person)
+            if isinstance(self._event(earlier[0]), Take | Look):
+                self._pending[person] = manner, line
+        elif manner != "miss":
+            self._pending[person] = manner, line
+
+    def _last_run(self, manner: Manner, person: str, recaps: bool) -> list[Deed]:
+        """The latest thing that someone else did, with the steps that led up to it."""
+        recent = self._deeds[-12:]
+        changes = [n for n, deed in enumerate(recent) if _is_news(self._event(deed))]
+        if not changes:
+            return []
+        *before, last = recent[: changes[-1] + 1]
+        event, scene = self._event(last), self._scene
+        # "She left, and peeped through the door" is about what is to come.
+        left_since = scene.went_off.get(person, 0) >= last.line + (_doer(event) != person)
+        is_first = isinstance(event, Move | Place) and len(scene.holders[event.thing]) < 2
+        is_stale = scene.line - last.line > _REACH * (3 if recaps or manner == "spy" else 1)
+        if _doer(event) == person or is_stale or (manner == "busy" and is_first):
+            return []
+        if left_since and scene.is_away(person) and manner != "miss":
+            return []
+        run = [last]
+        for deed in reversed(before):
+            earlier = self._event(deed)
+            if _doer(earlier) != _doer(event) or not isinstance(earlier, Take | Look | SetState):
+                break
+            run.append(deed)
+        return run
+
+    def _by_others(self, deeds: Sequence[Deed], person: str) -> list[Deed]:
+        return [deed for deed in deeds if _doer(self._event(deed)) != person]
+
+    def _mark(self, deeds: Sequence[Deed], manner: Manner, person: str) -> None:
+        for deed in deeds:
+            event = self._event(deed)
+            unseen = manner == "spy" or self._scene.is_away(person) or event.witnesses is not None
+            if manner == "sneak":
+                event = event if isinstance(event, Claim) else replace(event, witnesses=())
+            elif manner == "miss":
+                event = replace(event, distracted=(*event.distracted, person))
+            elif manner == "busy":
+                event = _unaware(event, [person])
+            else:
+                event = _forget(event, person)
+                if unseen or (isinstance(event, Claim) and event.to):
+                    event = replace(event, secret=(*event.secret, person))
+                else:
+                    event = replace(event, onlookers=(*event.onlookers, person))
+            self._scene.amend(*deed, event)
+
+    def narrate(self, place: Place) -> None:
+        """Say what a container holds. Those who only came upon it are none the wiser."""
+        container = place.container or ""
+        self._scene.emit(_unaware(place, list(self._outsiders.get(container, ()))))
+        deed = Deed(self._scene.line, len(self._scene.events[-1]) - 1)
+        self._narrated.setdefault(container, []).append(deed)
+
+    def sees_outside(self, person: str, container: str) -> None:
+        outsiders = self._outsiders.setdefault(container, {})
+        if person not in outsiders:
+            outsiders[person] = None
+            for deed in self._narrated.get(container, ()):
+                self._scene.amend(*deed, _unaware(self._event(deed), [person]))
+
+    def opened(self, container: str) -> None:
+        self._outsiders.pop(container, None)
+        self._narrated.pop(container, None)
+
+    def _event(self, deed: Deed) -> Event:
+        return self._scene.events[deed.line - 1][deed.position]
+
+
+def _doer(event: Event) -> str | None:
+    return getattr(event, "person", None)
+
+
+def _is_deed(event: Event) -> bool:
+    if isinstance(event, Claim):
+        return event.content is not None or bool(event.to)
+    is_look = isinstance(event, Look) and event.inside
+    return is_look or isinstance(event, Move | Take | Place | SetState | Label)
+
+
+def _is_news(event: Event) -> bool:
+    is_lid = isinstance(event, SetState) and event.state == "open"
+    return not is_lid and not isinstance(event, Look | Label | Believe)
+
+
+def _unaware(event: Event, people: Sequence[str]) -> Event:
+    if not people:
+        return event
+    return replace(event, secret=(*event.secret, *people), distracted=(*event.distracted, *people))
+
+
+def _forget(event: Event, person: str) -> Event:
+    secret, distracted = (
+        tuple(p for p in g if p != person) for g in (event.secret, event.distracted)
+    )
+    return replace(event, secret=secret, distracted=distracted)

@@ -1,0 +1,143 @@
+"""Answer a question that is put in words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from sallyanne import limits
+from sallyanne.answers import Answer, choose
+from sallyanne.english.explain import explain, lines
+from sallyanne.english.questions import read_question, topic_question
+from sallyanne.english.sentences import tidy
+from sallyanne.english.words import key, listed
+from sallyanne.english.writer import write_state
+from sallyanne.errors import UnreadableError
+from sallyanne.minds.events import SetState
+from sallyanne.minds.findings import Finding, find, outer_places
+from sallyanne.minds.questions import AfterLine, Beginning, Question, Where
+from sallyanne.stories.reading import Reading
+
+_TOO_DEEP = "Containers are nested hundreds deep, which is too deep to follow."
+_WHERE_WAS = re.compile(
+    r"(?:where|in wh\w+ \w+) (?:was|were) (?!.*\b(?:end|now|really|last|after|when|actually|finally|moved|put)\b)",
+    re.I,
+)
+_PRONOUN = re.compile(r"\b(?:she|he|they|it|her|him|them|I|we)\b", re.I)
+_LOOK_BACK = 30
+"""How many unread lines are checked for whether they matter. The rest are taken to."""
+
+
+def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: bool) -> Answer:
+    """With `really`, the real value of the fact, whoever's belief the question is about."""
+    play, unread = reading.play, reading.unread
+    warnings = [*map(str, play.staging.problems), *(reading.prose.notes if reading.prose else ())]
+    try:
+        try:
+            question = understand(reading, text, warnings)
+        except UnreadableError:
+            if (topic := topic_question(text, reading.names)) is None or really:
+                raise
+            from sallyanne.stories.knowing import answer_topic
+
+            return replace(answer_topic(reading, topic), warnings=tuple(warnings))
+        if really:
+            question = Question(question.fact, (), question.when)
+        finding = find(play.history, question)
+        words = _words(reading, question, finding)
+        doubts = tuple(sorted(_doubts(reading, unread, question, finding))) if unread else ()
+        if words is None and doubts:
+            # "Doesn't know" is a claim about the whole story, which an unread line may refute.
+            raise UnreadableError("What I could read does not give the answer.")
+        if doubts:
+            warnings.append(f"The answer may be wrong, as I am unsure of {lines(doubts)}.")
+        if words is not None and choices:
+            words = choose((words, *outer_places(play.history, question)), choices)
+    except (UnreadableError, RecursionError) as error:
+        problem = _TOO_DEEP if isinstance(error, RecursionError) else error
+        hint = f" I could not read {lines(unread)} of the story." if unread else ""
+        return Answer(
+            status="unreadable",
+            unread=unread,
+            rules=reading.rules.name,
+            warnings=tuple(dict.fromkeys(warnings)),
+            error=f"{problem}{hint}",
+        )
+    return Answer(
+        answer=words,
+        status="unknown" if words is None else "answered",
+        line=finding.line,
+        missed=finding.missed,
+        unread=unread,
+        rules=reading.rules.name,
+        why=explain(question, finding),
+        warnings=tuple(warnings),
+    )
+
+
+def understand(reading: Reading, text: str, notes: list[str]) -> Question:
+    """The question as data. What had to be assumed is added to `notes`."""
+    if len(text) > limits.QUESTION:
+        raise UnreadableError(f"The question has over {limits.QUESTION:,} characters. Shorten it.")
+    try:
+        question = read_question(text, reading.names, reading.lines)
+    except UnreadableError as error:
+        question = _by_tagger(reading, text, notes, error)
+    if len(question.chain) > limits.ORDER:
+        raise UnreadableError(f"The question nests over {limits.ORDER} beliefs. Ask about fewer.")
+    if isinstance(question.when, AfterLine) and question.when.line > len(reading.lines):
+        raise UnreadableError(f"The story ends at line {len(reading.lines)}.")
+    play, fact = reading.play, question.fact
+    if strangers := [name for name in question.chain if name not in play.history.cast.bits]:
+        raise UnreadableError(f"The story only mentions {strangers[0]}, who takes no part in it.")
+    if fact is not None and fact.thing in play.staging.namesakes:
+        question = replace(question, fact=replace(fact, thing=play.staging.namesakes[fact.thing]))
+    is_bare = isinstance(fact, Where) and not question.chain and question.when is None
+    if is_bare and _WHERE_WAS.match(text.strip()) and question.asks == "value":
+        first = replace(question, when=Beginning())
+        if find(play.history, first).value != find(play.history, question).value:
+            notes.append("'Was' was taken to mean at the beginning. For the end, ask 'Where is'.")
+            return first
+    return question
+
+
+def _by_tagger(reading: Reading, text: str, notes: list[str], error: UnreadableError) -> Question:
+    from sallyanne.prose.questions import QuestionReader
+
+    context = reading.context()
+    tagged = context.tag(text := tidy(text), "question")
+    if tagged is None:
+        notes += context.notes
+        raise error
+    reader = QuestionReader(text, tagged, context)
+    question = reader.question()
+    notes += reader.notes
+    return question
+
+
+def _words(reading: Reading, question: Question, finding: Finding) -> str | None:
+    value = finding.value
+    if question.fact is None:
+        return " ".join(map(reading.text, finding.missed)) or "nothing"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        of_people = question.asks.startswith("who") or getattr(question.fact, "people", False)
+        return listed(value) or ("nobody" if of_people else "nothing")
+    return write_state(value.state, value.value) if isinstance(value, SetState) else value
+
+
+def _doubts(
+    reading: Reading, unread: tuple[int, ...], question: Question, finding: Finding
+) -> Iterator[int]:
+    """The unread lines that could change the answer: those about its people, or later ones."""
+    people = {word for name in question.chain for word in key(name).split()}
+    things = set(key(question.fact.thing).split()) if question.fact else set()
+    for line in islice(reversed(unread), _LOOK_BACK):
+        text = reading.text(line)
+        said = set(key(text).split())
+        is_later = line >= (finding.line or 0)
+        if said & people or (
+            is_later and (said & things or _PRONOUN.search(text) or not finding.line)
+        ):
+            yield line

@@ -1,0 +1,1 @@
+"""Train the learned reader from the phrasing files. Reading needs none of this."""
