@@ -1,15 +1,21 @@
 """Read text as people really save it, and write files whole or not at all."""
 
 import codecs
+import io
 import os
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from itertools import accumulate
 from pathlib import Path
+from typing import Any, cast
 
+from sallyanne import limits
 from sallyanne.errors import SallyanneError
 
 STDIN = Path("-")
+_SNIFFED = 1 << 16
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -22,26 +28,40 @@ def shown(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
-def read_text(path: Path) -> str:
-    """A text file, or standard input for `-`, with `\\n` line ends."""
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader]:
     try:
-        data = sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
+        with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+            yield file if isinstance(file, io.BufferedReader) else io.BufferedReader(cast(Any, file))
     except FileNotFoundError:
         raise SallyanneError(f"{path}: there is no such file. Check the path.") from None
     except IsADirectoryError:
         raise SallyanneError(f"{path} is a folder. Name a file in it.") from None
     except OSError as error:
         raise SallyanneError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+def read_text(path: Path) -> str:
+    """A text file, or standard input for `-`, with `\\n` line ends."""
+    with _opened(path) as file:
+        data = file.read(limits.FILE + 1)
+    limits.check(len(data), limits.FILE, shown(path), "bytes", "Cut it into parts.")
     text = decode(data, shown(path))
     if not text.strip():
         raise SallyanneError(f"{shown(path)} is empty. Check that it is the one you meant.")
     return text
 
 
+def _wide(data: bytes) -> list[str]:
+    """UTF-16 or UTF-32, by its mark or by the zero in every other byte of plain letters."""
+    marked = [name for mark, name in _MARKS if data.startswith(mark)][:1]
+    zeros = [data[start:16:2].count(0) for start in (0, 1)]
+    return marked or {(0, 8): ["utf-16-le"], (8, 0): ["utf-16-be"]}.get((zeros[0], zeros[1]), [])
+
+
 def decode(data: bytes, source: str) -> str:
-    """UTF-8, UTF-16 or UTF-32 with a byte-order mark, or failing those Windows-1252."""
-    encodings = [name for mark, name in _MARKS if data.startswith(mark)][:1]
-    for encoding in encodings or ("utf-8-sig", "cp1252"):
+    """UTF-16, UTF-32 or UTF-8, or failing those Windows-1252."""
+    for encoding in _wide(data) or ("utf-8-sig", "cp1252"):
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
@@ -50,6 +70,45 @@ def decode(data: bytes, source: str) -> str:
         if not any(chr(code) in text for code in (*range(9), *range(14, 27))):
             return text.replace("\r\n", "\n").replace("\r", "\n")
     raise SallyanneError(f"{source} is not a text file. Save it as plain text in UTF-8.")
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file, without their ends, read as they are needed."""
+    with _opened(path) as file:
+        start = file.peek(_SNIFFED)[:_SNIFFED]
+        if _wide(start) or (b"\r" in start[:-1] and b"\n" not in start):
+            yield from decode(file.read(), shown(path)).split("\n")
+            return
+        # A pipe gives a line at a time, so that each is answered before the next is sent.
+        while lines := file.readlines(1 if path == STDIN else _SNIFFED):
+            yield from decode(b"".join(lines), shown(path)).removesuffix("\n").split("\n")
+
+
+def parse_json(text: str) -> Any:
+    """NaN, which is how some tools write a missing value, becomes null."""
+    import json
+
+    if text.count("[") + text.count("{") > limits.NESTING:
+        brackets = re.sub(r'"(?:[^"\\]++|\\.)*+"?|[^][{}"]+', "", text, flags=re.DOTALL)
+        depth = max(accumulate(1 if mark in "[{" else -1 for mark in brackets), default=0)
+        limits.check(depth, limits.NESTING, "the JSON", "levels", "Flatten it.")
+    try:
+        return json.loads(text, parse_constant=lambda name: None)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
+        problem = f"{error.msg.removesuffix(' at')} at {place}"
+    except ValueError:
+        problem = "it holds too long a number"
+    raise SallyanneError(f"not valid JSON ({problem}). Correct it there.")
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Put a file and a line before the message of any error."""
+    try:
+        yield
+    except SallyanneError as error:
+        raise SallyanneError(f"{where}: {error}") from None
 
 
 @contextmanager

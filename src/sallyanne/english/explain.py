@@ -2,7 +2,7 @@
 
 from sallyanne.english.words import listed
 from sallyanne.minds.findings import Finding
-from sallyanne.minds.questions import Question
+from sallyanne.minds.questions import Deed, Question
 
 
 def explain(question: Question, finding: Finding) -> str:
@@ -13,6 +13,11 @@ def explain(question: Question, finding: Finding) -> str:
         )
     if question.fact is None:
         return f"{_subject(chain)} missed {lines(finding.missed) or 'nothing'}."
+    if isinstance(question.fact, Deed) and (chain or finding.line is None):
+        verb = "perceived" if finding.value else "did not perceive"
+        return (
+            f"{_subject(chain)} {verb} line {finding.line}." if finding.line else "No line says so."
+        )
     if not chain:
         if finding.line is None:
             return "The story does not say."

@@ -36,7 +36,8 @@ def turn(line: str) -> Turn | None:
     found = _TURN.match(line) if ":" in line[:220] else None
     if found is None or not line[found.end() :].strip():
         return None
-    if words.key(found["speaker"]).partition(" ")[0] in words.NOT_SPEAKERS:
+    first, _, rest = words.key(found["speaker"]).partition(" ")
+    if first in words.NOT_SPEAKERS or (rest and first in words.GRAMMAR):
         return None
     manner = (found["manner"] or "").strip(" ,()[]")
     manner = re.sub("->|→", "privately to", manner)

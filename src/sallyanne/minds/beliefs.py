@@ -107,8 +107,10 @@ class Mind:
             label = current(labels, self.now)
             return Belief(label.says, label.time, "reality") if label else Belief()
         seen = self._last_seen(container)
-        label = seen and current(labels, seen.time)
-        return Belief(label.says, seen.time, "label") if seen and label else Belief()
+        if seen is None or (label := current(labels, seen.time)) is None:
+            return Belief()
+        is_legible = not any(person in label.illegible_to for person in self.people)
+        return Belief(label.says, seen.time, "label") if is_legible else Belief()
 
     def _last_seen(self, name: str) -> Moment | None:
         if name not in self._sightings:

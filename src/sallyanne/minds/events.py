@@ -123,6 +123,7 @@ class Label(Event):
 
     container: str
     says: str
+    illegible_to: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +134,8 @@ class Claim(Event):
     content: Place | SetState | None
     """None for talk that holds no fact that we track."""
     to: tuple[str, ...] = ()
+    doubted_by: tuple[str, ...] = ()
+    """People who hear it and do not believe it, without letting on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,9 +181,11 @@ def people_in(event: Event) -> tuple[str, ...]:
     """Everyone whom an event names as a person, whoever does it first."""
     others = event.secret + event.distracted + event.onlookers + (event.witnesses or ())
     if type(event) is Claim:
-        others += event.to
+        others += event.to + event.doubted_by
     elif type(event) is Aside:
         others += event.people
+    elif type(event) is Label:
+        others += event.illegible_to
     person = getattr(event, "person", None)
     return others if person is None else (person, *others)
 

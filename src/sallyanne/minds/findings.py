@@ -14,6 +14,7 @@ from sallyanne.minds.questions import (
     Beginning,
     Condition,
     Contents,
+    Deed,
     Fact,
     Labelled,
     Question,
@@ -41,6 +42,8 @@ def find(history: History, question: Question) -> Finding:
     if fact is None:
         news = [moment for moment in history.news if moment.time <= now]
         return Finding((), missed=_uncovered(mind, (moment.time for moment in news)))
+    if isinstance(fact, Deed):
+        return _deed(mind, fact)
     only_if_so = question.asks.endswith("that")
     if question.asks.startswith("who"):
         cast = history.cast.bits
@@ -51,6 +54,8 @@ def find(history: History, question: Question) -> Finding:
     if question.asks != "value":
         observer = Mind(history, question.chain[:-1], now)
         value = _knows(observer, question.chain[-1], fact, only_if_so)
+        if question.asks == "errs":
+            value = not value and belief.value is not None
     elif isinstance(value, str):
         value = plain(value)
     elif isinstance(value, tuple):
@@ -67,6 +72,16 @@ def outer_places(history: History, question: Question) -> list[str]:
         return []
     links = Mind(history, question.chain, _time(history, question)).path(fact.thing)
     return [plain(link.value.name) for link in links if link.value]
+
+
+def _deed(mind: Mind, deed: Deed) -> Finding:
+    if deed.line is None or not mind.people:
+        return Finding(deed.doer or deed.line is not None, deed.line, "reality")
+    history = mind.history
+    shown = [moment for moment in history.shown.get(deed.thing, ()) if moment.line == deed.line]
+    if mind.chain.covers(shown[-1] if shown else history.moments[history.time_after(deed.line)]):
+        return Finding(True, deed.line, "sight")
+    return Finding(False, deed.line, "nothing", (deed.line,))
 
 
 def _knows(observer: Mind, person: str, fact: Fact, only_if_so: bool) -> bool:
@@ -94,6 +109,8 @@ def _believe(mind: Mind, fact: Fact) -> Belief[Value]:
             return mind.label(container)
         case Condition(thing):
             return _condition(mind, thing)
+        case Deed():
+            return Belief()
     belief = mind.agrees(fact)
     if belief.value is not None or isinstance(fact, SetState):
         return belief
@@ -154,6 +171,8 @@ def _changes(mind: Mind, fact: Fact, start: int) -> list[int]:
         states = [fact.state] if isinstance(fact, SetState) else history.states_of(fact.thing)
         logs = (history.settings.get((fact.thing, state), ()) for state in states)
         return [setting.time for settings in logs for setting in between(settings, start, now)]
+    if isinstance(fact, Deed):
+        return []
     if isinstance(fact, Labelled):
         return [label.time for label in between(history.labels.get(fact.thing, ()), start, now)]
     if isinstance(fact, Contents):

@@ -47,6 +47,7 @@ class Sticker:
 
     time: int
     says: str
+    illegible_to: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -58,6 +59,7 @@ class Report:
     speaker: str | None
     doubters: People = 0
     """Those who were in the latest scene no shorter than the speaker."""
+    doubted_by: tuple[str, ...] = ()
 
 
 Entry = TypeVar("Entry", Stay, Setting, Sticker, Report)

@@ -38,7 +38,17 @@ class Condition:
     thing: str
 
 
-Fact = Where | Contents | Labelled | Condition | Place | SetState
+@dataclass(frozen=True, slots=True)
+class Deed:
+    """What a line tells of a thing or person: whether a chain perceived it, or else who did it."""
+
+    thing: str
+    line: int | None
+    """None if it never happened."""
+    doer: str | None = None
+
+
+Fact = Where | Contents | Labelled | Condition | Deed | Place | SetState
 """A `Place` or a `SetState` asks whether it is so."""
 
 
@@ -68,5 +78,6 @@ class Question:
     """None asks what the chain missed."""
     chain: tuple[str, ...] = ()
     when: When = None
-    asks: Literal["value", "knows", "knows that", "who knows", "who knows that"] = "value"
-    """`knows` asks whether the chain's last person is right, as those before them see it."""
+    asks: Literal["value", "knows", "knows that", "errs", "who knows", "who knows that"] = "value"
+    """`knows` asks whether the chain's last person is right, as those before them see it, and
+    `errs` whether they are wrong. Someone who has no idea is neither."""

@@ -107,9 +107,9 @@ class Tracker:
                     history.surveyed[shared_spot(thing)].append(moment)
             case SetState():
                 self._set_state(action, self._moment(step))
-            case Label(container, says):
+            case Label(container, says, illegible_to):
                 moment = self._moment(step)
-                history.labels[container].append(Sticker(moment.time, says))
+                history.labels[container].append(Sticker(moment.time, says, illegible_to))
                 self._show(container, moment)
             case Claim():
                 self._claim(step, action, person)
@@ -201,7 +201,9 @@ class Tracker:
         self.history.news.append(moment)
         if claim.content is not None:
             doubters = self._exits.doubters(speaker, self.present[self._exits.room])
-            self._report(Report(moment.time, claim.content, claim.person, doubters))
+            self._report(
+                Report(moment.time, claim.content, claim.person, doubters, claim.doubted_by)
+            )
 
     def _report(self, report: Report) -> None:
         content = report.content

@@ -13,7 +13,7 @@ def accepts(mind: "Mind", report: Report) -> bool:
     speaker, people = report.speaker, mind.people
     if speaker is None:
         return True
-    if people == (speaker,):
+    if people == (speaker,) or (len(people) == 1 and people[0] in report.doubted_by):
         return False
     match mind.history.rules.trust:
         case "always":

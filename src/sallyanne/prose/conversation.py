@@ -1,12 +1,12 @@
 """Read the turns of a conversation: who is there, who hears what, and what is claimed."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sallyanne.english.sentences import sentences
 from sallyanne.english.turns import Stretch, stretches
 from sallyanne.english.words import GRAMMAR
-from sallyanne.minds.events import Arrive, Aside, Claim, Place, SetState
+from sallyanne.minds.events import Arrive, Aside, Place, SetState
 from sallyanne.prose import lexicon
 from sallyanne.prose.frames import WORD, Frame, Mention, Tagged
 from sallyanne.prose.reader import SURE, ProseReader
@@ -23,6 +23,7 @@ class _Voice:
     speaker: str
     addressed: tuple[str, ...] = ()
     is_private: bool = False
+    is_lying: bool = False
     leaving: tuple[str, ...] = ()
     """Those who go once the turn is over."""
 
@@ -87,6 +88,7 @@ class Conversation:
         """A direction says how the next words are spoken, or what someone does."""
         scene, words = self._scene, set(WORD.findall(direction.lower()))
         addressed = self._addressed(direction, voice.speaker)
+        voice.is_lying |= not lexicon.LYING.isdisjoint(words)
         is_told = "that" in words or '"' in direction or ":" in direction
         is_hushed = words & lexicon.HUSHED or (words & lexicon.SOFT and addressed)
         if words <= lexicon.TO_ONESELF or (
@@ -193,9 +195,9 @@ class Conversation:
         scene = self._scene
         if scene.rooms.get(voice.speaker) is None and not (voice.is_private or remote):
             scene.emit(Arrive(voice.speaker), unsaid=True)
-        claim = Claim(voice.speaker, None, voice.to, line=scene.line)
-        for fact in facts or [None]:
-            scene.emit(claim if fact is None else replace(claim, content=fact))
+        if not voice.is_lying:
+            self._reader.talk.take_at_their_word(voice.speaker, facts)
+        self._reader.talk.say(voice.speaker, voice.to, facts)
 
     def _spoken_to(self, person: str) -> None:
         if person not in self._scene.rooms:

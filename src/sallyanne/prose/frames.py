@@ -14,6 +14,7 @@ KINDS = (
     *("say", "call", "reveal", "think", "watch", "spy", "miss", "busy", "sneak"),
     *("where", "room", "inside", "atop", "how", "company", "know", "knowers", "missed"),
     *("first", "now", "before", "after"),
+    *("unlettered", "distrust", "odd", "right", "wrong", "doer", "moved"),
 )
 ROLES = ("", "who", "what", "in", "on", "to", "from", "at", "says", "is")
 FLAGS = ("early", "late", "said", "thought", "hidden")
@@ -50,6 +51,7 @@ class Mention:
     """Another mention in the sentence of the same person or thing."""
     joined: bool = False
     """Whether it is part of a list, as in "Ann and Bob"."""
+    quoted: bool = False
 
     @property
     def is_person(self) -> bool:

@@ -8,8 +8,10 @@ from sallyanne.english import words
 from sallyanne.minds.clues import UNNAMED
 from sallyanne.minds.events import (
     OPEN,
+    SEE_THROUGH,
     TRANSPARENT,
     Arrive,
+    Claim,
     Label,
     Look,
     Move,
@@ -20,7 +22,7 @@ from sallyanne.minds.events import (
     Wake,
 )
 from sallyanne.prose import lexicon
-from sallyanne.prose.frames import Frame, Mention
+from sallyanne.prose.frames import PRONOUNS, Frame, Mention
 from sallyanne.prose.referents import Referents
 from sallyanne.prose.scene import Scene
 from sallyanne.prose.spelling import head
@@ -47,6 +49,8 @@ class Narration:
         """Whether the sentence goes over something that has been told before."""
         self.is_incomplete = False
         """Whether an event lacked a part without which it means nothing."""
+        self.is_later = False
+        """Whether the sentence skips ahead, so that a new person was not there before."""
         self._looked_in: str | None = None
 
     def happen(self, frame: Frame) -> None:
@@ -67,6 +71,14 @@ class Narration:
             case "state":
                 for state in self.states(frame):
                     self._scene.act(replace(state, person=people[0] if people else None))
+            case "unlettered" | "distrust":
+                witnessing = self._witnessing
+                for person in people:
+                    (witnessing.disbelieve if frame.kind == "distrust" else witnessing.cannot_read)(
+                        person
+                    )
+            case "odd":
+                self.is_incomplete = True
             case kind if kind in get_args(Manner):
                 for person in people or ("",) * (kind == "sneak"):
                     if kind in ("watch", "busy"):
@@ -99,6 +111,10 @@ class Narration:
                 case "away":
                     scene.be_absent(person, room)
                 case "sleep" if not scene.is_away(person) and person not in scene.asleep:
+                    if (
+                        person not in scene.rooms
+                    ):  # "The guard was snoring" explains what he missed.
+                        self.remarks.append(("busy", person))
                     if room is not None:
                         scene.be_present(person, room, still=True)
                     scene.emit(Sleep(person))
@@ -112,31 +128,48 @@ class Narration:
         return self._things.room(place) if place and is_room else None
 
     def items(self, frame: Frame, use: Use = "item") -> list[str]:
+        # "The kitten hid in the box" has its thing for a subject.
+        movers = (
+            frame.all("who") if frame.kind == "put" and not self.referents.people(frame) else ()
+        )
         things = (
             self.referents.thing(mention, use, frame)
-            for mention in frame.all("what")
-            if not mention.is_person or mention.is_pronoun
+            for mention in frame.all("what") or [m for m in movers if not m.is_pronoun]
+            if not self.referents.is_person(mention) or PRONOUNS.get(mention.text.lower()) == "they"
         )
         return list(dict.fromkeys(filter(None, things)))
 
     def target(self, frame: Frame, things: Sequence[str] = ()) -> Target | None:
         """Where a frame says that something is or goes."""
         place = frame.one("in", "on", "to")
-        room = self._room(frame, "at")
+        if place is None and frame.kind == "put":
+            place = frame.one("at")
+        elif place is None and frame.kind == "be" and (at := frame.one("at")) and self._is_spot(at):
+            place = at
+        room = self._room(frame, "at") if place is not frame.one("at") or place is None else None
         if place is None:
             if room is None and frame.kind == "be" and (place := frame.one("at")):
                 return Target(self.referents.thing(place, "destination", frame), None, False)
             return Target(None, room, False) if room else None
-        role = next(role for role in ("in", "on", "to") if role in frame.roles)
+        role = next(role for role in ("in", "on", "to", "at") if role in frame.roles)
         if receiver := self.referents.person(frame, role):
             return Target(receiver, None, False)
-        if role != "on" and self._things.is_room(place, for_people=frame.kind == "carry"):
+        is_room = role != "on" and self._things.is_room(place, for_people=frame.kind == "carry")
+        if is_room and not self._is_spot(place, frame.kind == "put"):
             return Target(None, self._things.room(place), False)
         use: Use = "destination" if frame.kind in ("put", "carry") else "container"
         if (container := self.referents.thing(place, use, frame, things)) is None:
             return None
         on = role == "on" or (role == "to" and words.is_surface(container))
         return Target(container, room, on)
+
+    def _is_spot(self, place: Mention, is_put_there: bool = False) -> bool:
+        """Where nobody goes, "the shed" is only somewhere to put things, like a cupboard."""
+        things, known = self._things, self._things.known_room(place.text)
+        is_general = words.key(place.text) in lexicon.HERE | lexicon.OUTSIDE
+        if (self._scene.has_visited(known) and known) or is_general:
+            return False
+        return is_put_there or things.known(place, "destination") in things.containers
 
     def _put(self, frame: Frame, people: Sequence[str]) -> None:
         scene, person = self._scene, people[0] if people else None
@@ -148,9 +181,10 @@ class Narration:
                 self._put_nowhere(frame, person, thing)
             elif self._is_recap(frame, person, thing, target):
                 self.recaps = True
+                self._witnessing.recalled(person, thing, target.container or target.room)
             elif thing != target.container:
                 self._first_place(frame, thing, person)
-                self._things.used(thing, target.container)
+                self._things.used(thing, target.container, target.on)
                 if person is None:
                     scene.emit(Place(thing, *target))
                 else:
@@ -195,6 +229,7 @@ class Narration:
             scene.act(Move(person, thing, container, on=words.is_surface(container or "")))
         elif holders[1:]:
             self.recaps = True
+            self._witnessing.recalled(person, thing, None)
         else:
             self.is_incomplete |= bool(holders) and thing not in self._things.containers
 
@@ -212,14 +247,14 @@ class Narration:
             return
         if person is not None and self._scene.is_away(person):
             return
-        if self._things.is_room(source, for_people=False):
+        if self._things.is_room(source, for_people=False) and not self._is_spot(source, True):
             place = Place(thing, None, self._things.room(source))
         elif container := self.referents.thing(source, "container", frame, [thing]):
             place = Place(thing, container, on=words.is_surface(container))
         else:
             return
         if place.container != thing:
-            self._things.used(thing, place.container)
+            self._things.used(thing, place.container, place.on)
             self._scene.emit(place, unsaid=True)
 
     def _take(self, frame: Frame, person: str) -> None:
@@ -227,6 +262,8 @@ class Narration:
             holders = self._scene.holders.get(thing, [])
             if holders[-1:] == [person] or ("early" in frame.flags and person in holders):
                 continue
+            if thing in self._things.containers and self.is_later:
+                self._come_upon(person, thing)
             self._first_place(frame, thing, person)
             if self._scene.act(Take(person, thing)):
                 self._things.used(thing, None)
@@ -248,7 +285,7 @@ class Narration:
         if (place.container or place.room) in holders or place.thing == place.container:
             self.recaps = True
             return
-        self._things.used(place.thing, place.container)
+        self._things.used(place.thing, place.container, place.on)
         if hidden and place.container != self._looked_in:
             self._scene.emit(replace(place, witnesses=()))
         elif place.container is None or place.on:
@@ -260,6 +297,8 @@ class Narration:
 
     def _see(self, frame: Frame, people: Sequence[str]) -> None:
         scene = self._scene
+        if frame.kind == "read" and not self._things.labelled:
+            return self._read_note(people)
         if frame.kind == "read":
             things = [thing for thing in [self._the_container(frame)] if thing]
         else:
@@ -275,6 +314,8 @@ class Narration:
                 and not scene.has_seen(thing)
             ):
                 target = Target(self._looked_in, None, False)
+            if target and self._looked_in is not None and self._looked_in == scene.holder(thing):
+                target = None  # "She opened the tin and found it among the buttons."
             for person in people:
                 self._come_upon(person, thing, target and target.room)
             if target and target != (None, None, False):
@@ -284,8 +325,17 @@ class Narration:
                     self._describe(target.container)
             for person in people:
                 self._witnessing.sees_outside(person, thing)
-                scene.act(Look(person, thing, False))
+                if scene.has_seen(thing):
+                    scene.act(Look(person, thing, False))
             self._describe(thing)
+
+    def _read_note(self, people: Sequence[str]) -> None:
+        """What one reads may be a message that someone left, rather than a label."""
+        scene = self._scene
+        claims = (e for n, _, e in scene.latest() if isinstance(e, Claim) and scene.line - n < 8)
+        claim = next((claim for claim in claims if claim.content and not claim.to), None)
+        if claim is not None:
+            scene.emit(replace(claim, to=tuple(people)))
 
     def _turns_up(self, person: str) -> bool:
         """Someone in a room with another name may well be in the scene. Someone who left is not."""
@@ -294,12 +344,19 @@ class Narration:
     def _come_upon(self, person: str, thing: str, room: str | None = None) -> None:
         """A newcomer who finds something was not there when it was last handled."""
         scene = self._scene
-        if person not in scene.rooms and (room is not None or scene.has_seen(thing)):
+        is_closed = thing in self._things.containers and scene.has_seen(thing)
+        if person not in scene.rooms and (room is not None or is_closed):
             scene.emit(Arrive(person, room), unsaid=True)
         scene.be_present(person, None)
 
     def _the_container(self, frame: Frame) -> str | None:
-        mention = frame.one("what", "in") or Mention("it", "thing", -1 - frame.position)
+        mention, things = frame.one("what", "in"), self._things
+        is_known = mention and not mention.is_pronoun and things.known(mention, "container")
+        if frame.kind == "read" and things.labelled and is_known not in things.labelled:
+            return next(reversed(things.labelled))
+        if mention is None and frame.kind == "shut":
+            return next(reversed(things.containers), None)
+        mention = mention or Mention("it", "thing", -1 - frame.position)
         return self.referents.thing(mention, "container", frame)
 
     def _container(self, frame: Frame, people: Sequence[str]) -> None:
@@ -311,15 +368,14 @@ class Narration:
             return
         self._things.used(None, container)
         if says := frame.one("says"):
-            scene.emit(Label(container, self._things.known(says, "destination") or says.text))
-            self._things.names.learn(says.text, "thing")
+            self._label(container, says.text)
         for person in people:
             if frame.kind == "blind":
                 self._witnessing.sees_outside(person, container)
             elif frame.kind == "shut":
                 scene.act(SetState(container, OPEN, False, person))
             elif frame.kind == "label":
-                scene.act(Look(person, container, False))
+                scene.act(Look(person, container))  # Whoever labels it has seen what it holds.
             elif scene.act(Look(person, container)):
                 self._looked_in = container
                 self._witnessing.opened(container)
@@ -328,10 +384,16 @@ class Narration:
                     scene.leave_ajar(container)
         self._describe(container)
 
+    def _label(self, container: str, says: str, *, unsaid: bool = False) -> None:
+        self._things.labelled[container] = None
+        says = self._things.names.learn(says, "thing")
+        self._scene.emit(Label(container, says, self._witnessing.unlettered), unsaid=unsaid)
+
     def states(self, frame: Frame) -> list[SetState]:
         word = (mention.text if (mention := frame.one("is")) else frame.word).lower()
         state = words.state(word) or ((TRANSPARENT, True) if head(word) in lexicon.CLEAR else None)
-        things = [
+        things = [thing for m in frame.all("what") for thing in self._things.several(m)]
+        things = things * (state is not None and state[0] in SEE_THROUGH) or [
             thing
             for m in frame.all("what")
             if not m.is_person and (state or m.is_pronoun or self._things.known(m))
@@ -340,8 +402,12 @@ class Narration:
         return [SetState(thing, *(state or (word, True))) for thing in things]
 
     def _describe(self, name: str | None) -> None:
-        """A container that is called "the glass jar" shows what it holds."""
+        """A container that is called "the glass jar" shows what it holds, and "the egg box" says."""
         describing = set(name.lower().split()[:-1]) if name else set()
+        if name and head(name) in lexicon.PACKAGING and name not in self._things.labelled:
+            for word in name.split()[-2:-1]:
+                if word.lower() in lexicon.PACKAGED:
+                    self._label(name, word, unsaid=True)
         if name and describing & lexicon.CLEAR and not describing & lexicon.CLOUDY:
             state = SetState(name, OPEN if OPEN in describing else TRANSPARENT)
             if self._things.first_time(state):

@@ -27,6 +27,7 @@ class People:
         self._roles: dict[str, tuple[str, str]] = {}
         """For "her daughter", the word "daughter" and whose she is."""
         self._group: tuple[str, ...] = ()
+        self._we: tuple[str, ...] = ()
         for name in names.all("person"):
             self.meet(name)
 
@@ -110,13 +111,21 @@ class People:
         if head(mention.text) in lexicon.EVERYONE:
             return tuple(present)
         if meaning == "we":
-            others = self._group if NARRATOR in self._group else ranked
-            return (self.meet(NARRATOR), *[name for name in others if name != NARRATOR][:2])
-        if meaning is None and (self.known(mention) or mention.determiner != "the"):
+            if NARRATOR in self._group or not self._we:
+                others = self._group if NARRATOR in self._group else ranked
+                self._we = (self.meet(NARRATOR), *[name for name in others if name != NARRATOR][:2])
+            return self._we
+        return self.group(mention)
+
+    def group(self, mention: Mention) -> tuple[str, ...]:
+        ranked = sorted(self.salience, key=self.salience.__getitem__, reverse=True)
+        two = tuple([name for name in ranked if name != NARRATOR or len(ranked) < 3][:2])
+        if mention.is_pronoun or not lexicon.COUPLES.isdisjoint(mention.text.lower().split()):
+            is_new = not mention.is_pronoun and not two[1:]
+            return () if is_new else self._group or tuple(self.groups()[:1]) or two
+        if self.known(mention) or mention.determiner != "the":
             return ()
-        if self._group or meaning is None:
-            return self._group
-        return tuple(self.groups()[:1] or [name for name in ranked if name != NARRATOR][:2])
+        return self._group or (two if two[1:] and all(name.istitle() for name in two) else ())
 
     def _best(self, gender: str, fit: Preference) -> tuple[str | None, float]:
         scores = sorted(
@@ -150,4 +159,4 @@ class People:
 
 
 def _usual(role: str) -> str:
-    return lexicon.USUAL.get(head(role), head(role))
+    return str(lexicon.USUAL.get(head(role), head(role)))

@@ -1,5 +1,6 @@
 """Read a question with the tagger. Asking never changes what a story's names mean."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from sallyanne.english import words
@@ -9,7 +10,6 @@ from sallyanne.minds.events import (
     Arrive,
     Claim,
     Event,
-    Label,
     Leave,
     Look,
     Move,
@@ -18,12 +18,14 @@ from sallyanne.minds.events import (
     Sleep,
     Take,
     Wake,
+    handled,
 )
 from sallyanne.minds.questions import (
     AfterLine,
     Beginning,
     Condition,
     Contents,
+    Deed,
     Fact,
     Labelled,
     Question,
@@ -49,7 +51,26 @@ _EVENTS: dict[str, tuple[type[Event], ...]] = {
     "sleep": (Sleep,),
     "wake": (Wake,),
 }
-_SURE_ENOUGH = 0.55
+_MINDS = ("think", "know", "missed", "right", "wrong", "watch")
+_AUXILIARIES = frozenset(
+    [
+        "is",
+        "are",
+        "was",
+        "were",
+        "do",
+        "does",
+        "did",
+        "has",
+        "have",
+        "had",
+        "will",
+        "would",
+        "can",
+        "could",
+    ]
+)
+_SURE_ENOUGH = 0.5
 
 
 class QuestionReader:
@@ -61,37 +82,76 @@ class QuestionReader:
     def question(self) -> Question:
         frames = self._tagged.frames
         kinds = {frame.kind for frame in frames}
-        is_timed = not kinds.isdisjoint(("before", "after"))
-        events = [
-            f for f in frames if f.kind in _EVENTS and ("early" in f.flags or f.kind != "state")
-        ]
+        events = [f for f in frames if f.kind in _EVENTS and (f.flags or f.kind != "state")]
         asked = [frame for frame in frames if frame.kind in _FACTS and frame not in events]
-        if not asked or self._tagged.confidence < _SURE_ENOUGH - 0.05:
+        if self._tagged.confidence < _SURE_ENOUGH:
             raise unreadable(self._text)
-        core = min(asked, key=lambda frame: _FACTS.index(frame.kind))
-        minds = [frame for frame in frames if frame.kind in ("think", "know", "missed")]
+        minds = [frame for frame in frames if frame.kind in _MINDS]
         minds.sort(key=lambda frame: ("early" not in frame.flags, frame.kind != "think"))
         chain = tuple(name for frame in minds for name in self._mind(frame))
-        fact = self._fact(core)
-        when: When = None
-        if "first" in kinds:
-            when = Beginning()
-        elif is_timed:
-            when = AfterLine(self._line(events, fact) - ("before" in kinds))
-        elif not chain and "now" not in kinds and events and events[0].kind == "put":
-            when = AfterLine(self._line(events, fact))  # "Where did Ann put it?"
-        if "first" in kinds and events and events[0].kind == "put" and events[0].all("who"):
-            when = AfterLine(self._line(events, fact, earliest=True))
-        that = isinstance(fact, Place | SetState) and not {"if", "whether"} & set(
-            self._text.split()
-        )
-        if "knowers" in kinds:
-            return Question(fact, chain, when, "who knows that" if that else "who knows")
-        if "know" in kinds and chain:
-            return Question(fact, chain, when, "knows that" if that else "knows")
+        if not kinds.isdisjoint(("watch", "doer", "moved")):
+            return Question(self._deed(frames, events), chain)
+        if asked:
+            fact = self._fact(min(asked, key=lambda frame: _FACTS.index(frame.kind)), chain)
+        elif kinds & {"right", "wrong"} or (
+            "know" in kinds and {f.kind for f in events} == {"put"}
+        ):
+            fact = self._at_stake()
+        else:
+            raise unreadable(self._text)
         if fact is None and not chain:
             raise unreadable(self._text)
+        when = self._when(kinds, events, fact, chain)
+        that = isinstance(fact, Place | SetState) and not {"if", "whether"} & {*self._text.split()}
+        if "knowers" in kinds:
+            return Question(fact, chain, when, "who knows that" if that else "who knows")
+        if chain and kinds & {"know", "right"}:
+            return Question(fact, chain, when, "knows that" if that else "knows")
+        if chain and "wrong" in kinds:
+            return Question(fact, chain, when, "errs")
+        is_yes_or_no = self._text.lower().split()[0] in _AUXILIARIES and " or " not in self._text
+        if is_yes_or_no and not isinstance(fact, Place | SetState) and " you " not in self._text:
+            raise unreadable(self._text)
         return Question(fact, chain, when)
+
+    def _when(
+        self, kinds: set[str], events: Sequence[Frame], fact: Fact | None, chain: tuple[str, ...]
+    ) -> When:
+        is_put = bool(events) and events[0].kind == "put" and bool(events[0].all("who"))
+        if kinds & {"before", "after"} and (events or "first" not in kinds):
+            line, event = self._find(events, fact)
+            is_first_place = isinstance(event, Move) and line == self._first_line(event.thing)
+            if "before" in kinds and is_first_place and not chain:
+                return Beginning()  # The one sentence says where it was and where it went.
+            return AfterLine(line - ("before" in kinds))
+        if is_put and not chain and "now" not in kinds:  # "Where did Ann put it?"
+            return AfterLine(self._find(events, fact, earliest="first" in kinds)[0])
+        return Beginning() if "first" in kinds else None
+
+    def _first_line(self, thing: str) -> int:
+        lines = enumerate(self._scene.events, 1)
+        return next(n for n, events in lines if any(handled(event) == thing for event in events))
+
+    def _at_stake(self) -> Fact:
+        """What a story's false belief would be about."""
+        item = self._things.main_item()
+        if self._things.labelled and len(self._scene.holders.get(item or "", ())) < 2:
+            return Contents(self._thing(None, "container"))
+        return Where(self._thing(None, "item"))
+
+    def _deed(self, frames: Sequence[Frame], events: Sequence[Frame]) -> Deed:
+        if moved := next((frame for frame in frames if frame.kind == "moved"), None):
+            thing = self._thing(moved.one("what"), "item")
+            lines = [n for n, e in self._told() if isinstance(e, Move | Place) and e.thing == thing]
+            return Deed(thing, lines[-1] if lines[1:] else None)
+        line, event = self._find(events, None)
+        doer = getattr(event, "person", None)
+        if doer is None and all(frame.kind != "watch" for frame in frames):
+            raise UnreadableError(f"Line {line} does not say who did it.")
+        return Deed(handled(event) or doer or "", line, doer)
+
+    def _told(self) -> Iterator[tuple[int, Event]]:
+        return ((n, event) for n, events in enumerate(self._scene.events, 1) for event in events)
 
     def _mind(self, frame: Frame) -> Iterator[str]:
         if (mention := frame.one("who")) is None:
@@ -111,9 +171,9 @@ class QuestionReader:
         if meaning is None:
             name = people.known(mention) or (mention.same_as and people.known(mention.same_as))
             name = name or people.described(mention)
-        elif meaning in ("I", "you"):
+        if meaning in ("I", "you", "we"):
             name = self._you() or (NARRATOR if NARRATOR in people.names else None)
-        elif mention.same_as is not None:
+        elif meaning and mention.same_as is not None:
             name = self._person(mention.same_as)
         elif meaning in ("she", "he"):
             named = [
@@ -122,8 +182,10 @@ class QuestionReader:
             name, margin = people.pronoun(mention, lambda who: 3.0 * (who in named))
             if name and name not in named and margin < 2:
                 self.notes.append(f"In the question, {mention.text!r} was taken to mean {name}.")
-        else:
-            name = next(iter(people.groups()), None)
+        elif name is None and (meaning or mention.sort == "group"):
+            name = next(iter(group := people.group(mention)), None)
+            if group[1:]:
+                self.notes.append(f"Of {words.listed(group)}, the answer is for {name}.")
         return name or people.names.find(mention.text, "person")
 
     def _thing(self, mention: Mention | None, use: Use) -> str:
@@ -151,26 +213,34 @@ class QuestionReader:
 
     def _main(self, use: Use) -> str | None:
         """The thing that the story moves most, or the container that it labels or fills."""
-        things, scene = self._things, self._scene
-        items = sorted(
-            reversed(things.items), key=lambda n: (n in things.containers, -things.items[n])
-        )
-        if use == "item":
-            if items[1:] and things.items[items[1]] == things.items[items[0]]:
-                self.notes.append(f"The question was taken to be about the {items[0]}.")
-            return next(iter(items), None)
-        labelled = (e.container for line in scene.events for e in line if isinstance(e, Label))
-        return next(labelled, None) or next((scene.holder(item) for item in items), None)
+        things, item = self._things, self._things.main_item()
+        if use == "container":
+            return next(reversed(things.labelled), None) or (item and self._scene.holder(item))
+        rivals = [
+            n
+            for n, count in things.items.items()
+            if n not in things.containers and count >= things.items[item or ""]
+        ]
+        if rivals[1:]:
+            self.notes.append(f"The question was taken to be about the {item}.")
+        return item
 
-    def _fact(self, frame: Frame) -> Fact | None:
-        subject = frame.one("what", "who")
+    def _fact(self, frame: Frame, chain: tuple[str, ...]) -> Fact | None:
+        subject, things = frame.one("what", "who"), self._things
         match frame.kind:
             case "missed":
                 return None
             case "where" | "room":
-                return Where(
-                    self._thing(subject, "item"), "room" if frame.kind == "room" else "place"
-                )
+                thing = self._thing(subject, "item")
+                if thing in chain[-1:] and things.items:  # "Where will she go?"
+                    thing = self._thing(None, "item")
+                if (
+                    thing not in things.items
+                    and self._scene.has_seen(thing)
+                    and self._text.endswith("is")
+                ):
+                    return Condition(thing)
+                return Where(thing, "room" if frame.kind == "room" else "place")
             case "label":
                 return Labelled(self._thing(subject, "container"))
             case "how":
@@ -189,37 +259,42 @@ class QuestionReader:
         place = self._thing(frame.one("what", "at", "in", "on"), "container")
         if frame.kind == "company" and not self._is_room(place):
             raise unreadable(self._text)
+        if frame.kind == "inside" and place in things.items and place not in things.containers:
+            if place not in things.labelled and not re.search(
+                rf"\b(in|inside) (the )?{re.escape(place)}", self._text
+            ):
+                return Where(place)  # "What is the key in?"
         return Contents(place, self._is_room(place), frame.kind == "atop", frame.kind == "company")
 
     def _is_room(self, name: str) -> bool:
         return self._things.names.kind(name) == "room"
 
-    def _line(self, frames: Sequence[Frame], fact: Fact | None, *, earliest: bool = False) -> int:
-        """The latest line that tells of the event that a question names."""
-        if not frames:
+    def _find(
+        self, frames: Sequence[Frame], fact: Fact | None, *, earliest: bool = False
+    ) -> tuple[int, Event]:
+        """The latest event that fits the one that a question names, with its line."""
+        if not frames and not isinstance(fact, Where):
             raise unreadable(self._text)
-        frame = frames[0]
+        frame = frames[0] if frames else Frame("put", word="before")
         wanted = {"person": self._person(who)} if (who := frame.one("who")) else {}
-        if frame.kind in ("put", "carry", "take") and fact is not None:
+        if frame.kind in ("put", "carry", "take") and not isinstance(fact, Contents):
             what = frame.one("what")
-            wanted["thing"] = (
-                self._thing(what, "item") if what and not what.is_pronoun else fact.thing
-            )
-            if isinstance(fact, Contents) and wanted["thing"] == fact.thing:
-                del wanted["thing"]
-        lines = [
-            number
-            for number, events in enumerate(self._scene.events, 1)
-            for event in events
+            is_named = fact is None or (what is not None and not what.is_pronoun)
+            wanted["thing"] = fact.thing if fact and not is_named else self._thing(what, "item")
+        if frame.kind == "put" and (place := frame.one("in", "on", "to")) and not place.is_pronoun:
+            wanted["container"] = self._thing(place, "destination")
+        found = [
+            (number, event)
+            for number, event in self._told()
             if isinstance(event, _EVENTS[frame.kind])
             if all(getattr(event, part, None) == name for part, name in wanted.items())
             if not isinstance(event, Arrive)
             or (event.how == "goes") == (Leave in _EVENTS[frame.kind])
             if not isinstance(event, Look) or event.inside or frame.kind != "look"
         ]
-        if not lines:
+        if not found:
             raise UnreadableError(
                 f"I could not find the event that {frame.word!r} refers to. Use the story's own"
                 " words, or a line number, as in 'before line 4'."
             )
-        return lines[0 if earliest else -1]
+        return found[0 if earliest else -1]

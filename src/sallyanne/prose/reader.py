@@ -1,16 +1,19 @@
 """Read a story one line at a time, with the patterns where they suffice and else the tagger."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from sallyanne.english.builder import Builder
 from sallyanne.english.names import Names
 from sallyanne.english.patterns import Match, match_sentence
+from sallyanne.english.sentences import sentences
 from sallyanne.english.words import GRAMMAR
 from sallyanne.errors import ReaderUnavailableError
 from sallyanne.minds.events import (
     Aside,
     Claim,
     Event,
+    Label,
     Move,
     Place,
     Take,
@@ -31,6 +34,7 @@ from sallyanne.prose.witnessing import Manner, Witnessing
 
 SURE = 0.7
 """A sentence with any decision less probable than this is listed as unread."""
+_QUOTATION = re.compile(r'"([^"]+)"\.?')
 _TALK = ("say", "call", "reveal", "think")
 _REMARKS = ("watch", "spy", "miss", "busy", "sneak")
 _PLAIN_FORMS = ("enter", "leave", "move", "go", "aside", "claim", "believe", "witnesses")
@@ -103,6 +107,8 @@ class ProseReader:
     def narrate(self, sentence: str, narrator: str | None = None) -> None:
         """In someone's own stage directions, they are the "I"."""
         first = len(self.scene.lines[-1].parts)
+        if (quote := _QUOTATION.fullmatch(sentence)) and self._learned:
+            return self._overhear(sentence, quote[1])
         form = match_sentence(sentence)
         if form and self._is_plain(form) and self._by_pattern(form, sentence):
             return
@@ -115,12 +121,31 @@ class ProseReader:
             self.scene.emit(Aside())
             return self.doubt(first)
         narration = self.referents(tagged, None, (), narrator)
+        narration.is_later = not lexicon.LATER.isdisjoint(WORD.findall(sentence.lower())[:5])
         self._play(sentence, tagged, narration)
         narration.referents.close()
         self._remarks += narration.remarks
         self._recaps |= narration.recaps
         if narration.is_incomplete or not is_sure:
             self.doubt(first)
+
+    def _overhear(self, sentence: str, words: str) -> None:
+        """Speech with no speaker named is taken to be from whoever spoke last."""
+        speaker = self.talk.last_speaker or next(iter(self.people.salience), None)
+        self.scene.add_part(sentence)
+        facts = []
+        for said in sentences(words) if speaker else ():
+            tagged = self.tag(said, "speech")
+            if (
+                tagged
+                and not said.endswith("?")
+                and {"be", "put"} & {f.kind for f in tagged.frames}
+            ):
+                facts += self.talk.facts(tagged.frames, self.referents(tagged, speaker, ()))
+        if speaker is None or not facts:
+            return self.scene.emit(Aside((), sentence, witnesses=self.talk.last_audience))
+        self.talk.take_at_their_word(speaker, facts)
+        self.talk.say(speaker, (self.talk.last_audience or ())[1:], facts)
 
     def _play(self, sentence: str, tagged: Tagged, narration: Narration) -> None:
         scene, referents = self.scene, narration.referents
@@ -194,7 +219,11 @@ class ProseReader:
         if isinstance(event, Move | Place | Take):
             container = getattr(event, "container", None)
             is_person = container is not None and self.names.kind(container) == "person"
-            self.things.used(event.thing, None if is_person else container)
+            self.things.used(
+                event.thing, None if is_person else container, getattr(event, "on", False)
+            )
+        elif isinstance(event, Label):
+            self.things.labelled[event.container] = None
 
     def override(self, witnesses: tuple[str, ...]) -> None:
         """The caller knows who perceived the last line."""

@@ -35,7 +35,7 @@ class Referents:
         things.salience.fade()
 
     def settle(self) -> None:
-        mentions = [mention for mention in self._tagged.mentions if self._is_person(mention)]
+        mentions = [mention for mention in self._tagged.mentions if self.is_person(mention)]
         fills = {m.position for f in self._tagged.frames for ms in f.roles.values() for m in ms}
         aliases = {m.same_as.position: m for m in mentions if m.same_as and not m.is_pronoun}
         for mention in mentions:
@@ -43,7 +43,8 @@ class Referents:
                 continue
             alias = mention.same_as or aliases.get(mention.position)
             is_aside = mention.position not in fills and mention.determiner in ("a", "an")
-            if self.speaker is not None and mention.position not in fills:
+            is_aside &= mention is not self._tagged.mentions[0]
+            if (self.speaker is not None or mention.quoted) and mention.position not in fills:
                 continue  # People who are only talked about are not of the cast.
             if not is_aside or alias:
                 self._found[mention.position] = (self._people.named(mention, alias),)
@@ -64,7 +65,7 @@ class Referents:
         """Things that were only mentioned can still be the next sentence's "it"."""
         weight = 1.0
         for mention in self._tagged.mentions:
-            if not self._is_person(mention) and mention.sort in ("thing", "surface"):
+            if not self.is_person(mention) and mention.sort in ("thing", "surface"):
                 name = self._things_found.get(mention.position)
                 if name is None and not mention.is_pronoun and self.speaker is None:
                     name = self._things.known(mention) or mention.text
@@ -118,9 +119,15 @@ class Referents:
             things.known(m) or m.text for m in self._tagged.mentions if m.position in others
         ]
 
+        pronouns = (
+            m for m in self._tagged.mentions if m.is_pronoun and m.position < mention.position
+        )
+        same = [self._things_found.get(m.position) for m in pronouns if m.text == mention.text]
+
         def fit(name: str) -> float:
             is_held = use == "item" and doer is not None and self._scene.holder(name) == doer
             bonus = 1.3 * (name == linked) + 1.0 * (name in before) + 1.5 * is_held
+            bonus += 2.5 * (name in same[-1:] and not before)
             return bonus - 9 * (name in but or name in rejected)
 
         found = things.pronoun(mention, use, fit)
@@ -134,7 +141,7 @@ class Referents:
             return self.people(saying[0], "who" if meaning == "I" else "to")
         return found
 
-    def _is_person(self, mention: Mention) -> bool:
+    def is_person(self, mention: Mention) -> bool:
         """The story's own earlier use of a name counts for more than the tagger's guess."""
         if mention.is_pronoun:
             return mention.is_person
@@ -202,6 +209,7 @@ class Referents:
         def fit(name: str) -> float:
             away = scene.is_away(name)
             score = 1.2 * (name in linked) - 0.4 * (name in named and not linked)
+            score += 0.4 * (name in scene.rooms and bool(doing))
             score += 1.0 * (name == before) - 5 * (name in others)
             if "back" in kinds:
                 score += 2.0 * away

@@ -4,6 +4,7 @@ Staging does that for events of any origin. This adds the habits of narration: "
 is a departure only if he is still here, and whoever opens a drawer is taken to shut it again.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from sallyanne.minds.clues import UNNAMED
@@ -14,6 +15,7 @@ from sallyanne.minds.events import (
     Claim,
     Event,
     Leave,
+    Look,
     Move,
     Place,
     SetState,
@@ -27,6 +29,7 @@ from sallyanne.minds.events import (
 ELSEWHERE = "elsewhere"
 """The room of someone who does something after leaving for nowhere that we know."""
 UNSAID = -1
+_MEMORY = 200
 
 
 @dataclass(slots=True)
@@ -64,6 +67,7 @@ class Scene:
         """In a conversation, nobody was there before they are first heard of."""
         self._stage: str | None = None
         self._thing_rooms: dict[str, str] = {}
+        self._visited: set[str | None] = set()
         self._ajar: dict[str, None] = {}
 
     @property
@@ -110,7 +114,7 @@ class Scene:
         return tuple(name for name in together if name != person and name not in self.asleep)
 
     def holder(self, thing: str) -> str | None:
-        return self.holders[thing][-1] if thing in self.holders else None
+        return next(reversed(self.holders.get(thing, ())), None)
 
     def has_seen(self, thing: str) -> bool:
         """Whether a thing has been on stage."""
@@ -165,6 +169,8 @@ class Scene:
     def act(self, event: Event) -> bool:
         """Emit an event, with its doer's return if need be. False if it is beside the story."""
         person, thing = actor(event), handled(event)
+        if thing and (holder := self.holder(thing)) and holder != person and self.is_away(holder):
+            self._left_behind(thing, holder)
         if person is not None and self.rooms.get(person, UNNAMED) is None:
             if thing in self._thing_rooms and self.holder(thing) != person:
                 self.emit(Arrive(person), unsaid=True)
@@ -177,6 +183,22 @@ class Scene:
             self._ajar.pop(event.thing, None)
         return True
 
+    def _left_behind(self, thing: str, holder: str) -> None:
+        """Someone who picked a thing up and went out must have put it down, since it is here."""
+        for line, index, event in self.latest():
+            if isinstance(event, Take) and (event.person, event.thing) == (holder, thing):
+                self.holders[thing].pop()
+                return self.amend(line, index, Look(holder, thing, False, line=line))
+
+    def latest(self) -> Iterator[tuple[int, int, Event]]:
+        """The events of the last few pages, latest first, each with its line and its position."""
+        for line in range(self.line, max(self.line - _MEMORY, 0), -1):
+            events = self.events[line - 1]
+            yield from ((line, index, events[index]) for index in reversed(range(len(events))))
+
+    def has_visited(self, room: str | None) -> bool:
+        return room in self._visited
+
     def leave_ajar(self, container: str) -> None:
         self._ajar[container] = None
 
@@ -184,6 +206,7 @@ class Scene:
         person, thing = actor(event), handled(event)
         if person is not None:
             self.asleep.discard(person)
+        self._visited.add(getattr(event, "room", None))
         match event:
             case Arrive(who, None):
                 self.rooms[who] = self._scene()

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from sallyanne.english.words import DETERMINERS
+from sallyanne.english.words import DETERMINERS, GRAMMAR
 from sallyanne.errors import ReaderUnavailableError
-from sallyanne.prose import encoder
+from sallyanne.prose import encoder, lexicon
 from sallyanne.prose.encoder import Array
 from sallyanne.prose.frames import (
     FLAGS,
@@ -29,6 +29,8 @@ from sallyanne.prose.head import Head, Scores
 
 _MOST_WORDS = 70
 _NEARBY = 3
+_NOUNS = {*PRONOUNS, *lexicon.EVERYONE, *lexicon.NOBODY, *lexicon.HERE, *lexicon.OUTSIDE, "shall"}
+_NOT_IN_NAMES = GRAMMAR - {"other", "a", "one", "near", "next", "by", "inside", "outside", "off"}
 _NO_START = DETERMINERS - {"a"} | {"s", "own"}
 _LIST_JOINT = re.compile(
     rf",? ?(and|&|with|along with|as well as|followed by|then)? ?(?:{'|'.join(DETERMINERS)}|\w+ ' s)?"
@@ -85,6 +87,9 @@ class _Sentence:
         lengths = [end - start for start, end in pairwise([*starts[1:], len(ids) - 1])]
         plain = [n for n, text in zip(lengths, self._texts, strict=True) if _is_plain(text)]
         is_foreign = len(plain) > 2 and sum(n > 1 for n in plain) > 0.45 * len(plain)
+        is_foreign &= (
+            sum(text.lower() in GRAMMAR for text in self._texts if text[1:]) < len(plain) / 6
+        )
         is_foreign |= not any(re.search("[a-zA-Z]", text) for text in self._texts)
         self._confidence = 0.0 if is_foreign else 1.0
 
@@ -155,6 +160,9 @@ class _Sentence:
         for head, role in reversed(heads.items()):
             if (head >= covered and not role) or not self._texts[head][0].isalnum():
                 continue  # It lies within a longer mention.
+            word = self._texts[head].lower()
+            if word in GRAMMAR and word not in _NOUNS and len(word) > 1 and role != "is":
+                continue
             covered, found[head] = self._mention(head, role)
             firsts[head] = covered
         found = dict(sorted(found.items()))
@@ -179,13 +187,21 @@ class _Sentence:
         texts, scores = self._texts, self._scores
         allowed = _SORTS_OF_ROLE.get(role, SORTS[1:])
         sort = max(allowed, key=lambda name: scores.sort[head, SORTS.index(name)])
-        if texts[head].lower() in PRONOUNS:
-            return head, Mention(texts[head], sort, self._start + head)
+        line = self._words[0].string
+        quoted = line.count('"', 0, self._words[head].start()) % 2 == 1
+        is_stand_in = texts[head].lower() in ("one", "ones") and scores.length[head].argmax() > 0
+        if texts[head].lower() in PRONOUNS and not is_stand_in:
+            return head, Mention(texts[head], sort, self._start + head, quoted=quoted)
         first = max(head - int(scores.length[head].argmax()), 0)
+        first = max([first, *(n + 1 for n in range(first, head) if texts[n] in _NOT_IN_NAMES)])
         while first < head and (not texts[first][0].isalnum() or texts[first].lower() in _NO_START):
             first += 1
-        text = self._words[0].string[self._words[first].start() : self._words[head].end()]
-        return first, Mention(text, sort, self._start + head, self._determiner(first))
+        text = re.sub(
+            r"\"|(?<= )'|'(?= )", "", line[self._words[first].start() : self._words[head].end()]
+        )
+        return first, Mention(
+            text, sort, self._start + head, self._determiner(first), quoted=quoted
+        )
 
     def _determiner(self, first: int) -> str:
         before = self._texts[max(first - 4, 0) : first]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from sallyanne.minds.events import Believe, Claim, Move, Place, SetState
+from sallyanne.prose import lexicon
 from sallyanne.prose.frames import Frame
 from sallyanne.prose.narration import Narration
 from sallyanne.prose.scene import Scene
 from sallyanne.prose.things import Things
 from sallyanne.prose.witnessing import Witnessing
 
-_MEMORY = 200
 _CALL_LASTS = 3
 """For how many lines a call goes on without a word from either party."""
 
@@ -19,7 +19,9 @@ class Talk:
         self._things, self._scene, self._witnessing = things, scene, witnessing
         self._parties: tuple[str, ...] = ()
         self._last_word = 0
-        self._last_speaker: str | None = None
+        self.last_speaker: str | None = None
+        self.last_audience: tuple[str, ...] | None = None
+        """The parties to the last thing said, if it was private."""
 
     def happen(
         self, frame: Frame, content: Sequence[Frame], narration: Narration, *, is_bare: bool
@@ -36,26 +38,40 @@ class Talk:
             self._parties, self._last_word = (*people, *hearers), scene.line
         elif frame.kind == "reveal":
             self._reveal(people[0] if people else None, hearers)
-        elif speaker := people[0] if people else self._last_speaker if content else None:
+        elif speaker := people[0] if people else self.last_speaker if content else None:
             for partner in people[1:]:
                 scene.be_present(partner, None)
-            self.say(
-                speaker, self._hearers(speaker, hearers, frame), self.facts(content, narration)
-            )
+            facts = self.facts(content, narration)
+            if frame.word.lower() not in lexicon.LYING:
+                self.take_at_their_word(speaker, facts)
+            self.say(speaker, self._hearers(speaker, hearers, frame), facts)
+            if any(
+                f.kind == "go" and referents.people(f) == (speaker,) and f.all("who")[0].quoted
+                for f in content
+            ):
+                scene.depart(speaker, None, None, unsaid=True)
         else:
             narration.is_incomplete |= bool(content)
 
+    def take_at_their_word(self, speaker: str, facts: Sequence[Place | SetState]) -> None:
+        """The first to speak of a thing that the story has never shown believes what they say."""
+        for fact in facts:
+            is_shown = self._scene.has_seen(fact.thing) or fact.thing in self._scene.rooms
+            if not is_shown and self._things.first_time(("said", fact.thing)):
+                self._scene.emit(Believe(speaker, fact), unsaid=True)
+
     def say(self, speaker: str, to: tuple[str, ...], facts: Sequence[Place | SetState]) -> None:
-        self._last_speaker = speaker
-        for fact in facts or [None]:
-            self._scene.emit(Claim(speaker, fact, to))
+        self.last_speaker, self.last_audience = speaker, (speaker, *to) if to else None
+        told: Sequence[Place | SetState | None] = facts
+        for fact in told or [None]:
+            self._scene.emit(Claim(speaker, fact, to, line=self._scene.line))
 
     def _last_heard(self, person: str) -> int | None:
         """The latest line at which someone was told something, in private if they ever were."""
-        recent = range(self._scene.line - 1, max(self._scene.line - _MEMORY, 0), -1)
-        claims = [e for n in recent for e in self._scene.events[n - 1] if isinstance(e, Claim)]
+        scene = self._scene
+        claims = [e for n, _, e in scene.latest() if isinstance(e, Claim) and n < scene.line]
         told = [claim for claim in claims if person in (*claim.to, *(claim.witnesses or ()))]
-        return next((c.line for c in (*told, *claims) if c in told or not c.to), None)
+        return next((claim.line for claim in told or claims if told or not claim.to), None)
 
     def _hearers(self, speaker: str, named: tuple[str, ...], frame: Frame) -> tuple[str, ...]:
         """Empty for the whole room."""
@@ -96,7 +112,7 @@ class Talk:
                         is_filling = frame.kind == "be" and self._things.items.get(thing, 0) < 2
                         only = is_filling and len(things) == 1 and not target.on
                         facts[thing] = Place(thing, *target, only=only and bool(target.container))
-                        self._things.salience.mention(thing, 0.5)
+                        self._things.used(thing, target.container, target.on)
             elif frame.kind in ("here", "away") and (target := narration.target(frame)):
                 for person in narration.referents.people(frame) if target.room else ():
                     facts[person] = Place(person, None, target.room)

@@ -1,6 +1,7 @@
 """Work out which thing, container or room each mention means."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from sallyanne.english import words
@@ -24,6 +25,8 @@ class Things:
         self.items: dict[str, int] = {}
         """The things that have been put somewhere, with how often. The latest comes last."""
         self.containers: dict[str, None] = {}
+        self.surfaces: set[str] = set()
+        self.labelled: dict[str, None] = {}
         self._index, self._rooms = Index(), Index()
         self._owners: dict[str, str] = {}
         self._described: set[object] = set()
@@ -42,7 +45,9 @@ class Things:
         self._described.add(description)
         return is_new
 
-    def used(self, item: str | None, container: str | None) -> None:
+    def used(self, item: str | None, container: str | None, on: bool = False) -> None:
+        if on and container is not None:
+            self.surfaces.add(container)
         if item is not None:
             self.items[self.meet(item)] = self.items.pop(item, 0) + 1
             self.salience.mention(item, 0.3)
@@ -58,7 +63,30 @@ class Things:
         fitting = [] if is_new else self._overlapping(text, use)
         if fitting:
             return max(fitting, key=lambda name: (name in self.items, self.salience[name]))
+        first, _, rest = text.partition(" ")
+        if rest and first.lower() in lexicon.PASSING and not is_new:
+            shorter = self.known(replace(mention, text=rest), use)
+            if shorter and not (
+                use == "destination" and first.lower() in ("open", "closed", "little")
+            ):
+                return shorter
+        if use == "item" and not is_new and len(text) > 3:  # "The berry" is the strawberry.
+            if longer := [item for item in list(self.items)[-8:] if item.endswith(text)]:
+                return longer[-1]
         return self._index.misspelled(text)
+
+    def several(self, mention: Mention) -> list[str]:
+        """The containers that "both" or "the drawers" means."""
+        lately = [name for name in list(self.containers)[-8:] if name not in self.surfaces]
+        noun = head(mention.text)
+        if PRONOUNS.get(noun) == "they" or noun == "containers":
+            return lately[-2:]
+        return [n for n in lately if words.is_plural(noun) and stems(n)[-1] == stems(noun)[-1]]
+
+    def main_item(self) -> str | None:
+        """The thing that has been moved most, and of those the latest."""
+        lately = reversed(list(self.items)[-12:])
+        return max(lately, key=lambda n: (n not in self.containers, self.items[n]), default=None)
 
     def _overlapping(self, text: str, use: Use) -> list[str]:
         found = []
@@ -85,7 +113,10 @@ class Things:
         name = self.known(mention, use)
         is_definite = mention.determiner not in ("", "a", "an", "another", "some")
         if name is None and is_definite:
-            if (use == "item" and noun in lexicon.ANYTHING and self.items) or (
+            is_vague = noun in lexicon.ANY_CONTAINER | lexicon.LABELS
+            if is_vague and self.labelled and use != "destination":
+                name = next(reversed(self.labelled))
+            elif (use == "item" and noun in lexicon.ANYTHING and self.items) or (
                 use == "container" and noun in lexicon.ANY_CONTAINER | lexicon.LABELS
             ):
                 name = self.pronoun(Mention("it", "thing"), use)
@@ -114,6 +145,7 @@ class Things:
         def score(name: str) -> float:
             is_container = name in self.containers
             total = self.salience[name] + fit(name) - 0.8 * (words.is_plural(name) != many)
+            total -= 2.5 * (name in self.surfaces and use != "destination")
             if use == "item":
                 return total + 1.2 * (name in self.items and not is_container) - is_container
             is_item = name in self.items and not is_container
@@ -130,7 +162,7 @@ class Things:
         if self._rooms.exact(mention.text):
             return True
         if self._index.exact(mention.text) in self.containers:
-            return False
+            return for_people and mention.sort == "room"
         if words.is_room(mention.text) or head(mention.text) in lexicon.HERE:
             return True
         return mention.sort == "room" and (

@@ -23,6 +23,8 @@ class Witnessing:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._deeds: list[Deed] = []
+        self.unlettered: tuple[str, ...] = ()
+        self._recalled: list[Deed] = []
         self._pending: dict[str, tuple[Manner, int]] = {}
         """Those who are watching or not attending, with the line that said so."""
         self._narrated: dict[str, list[Deed]] = {}
@@ -34,8 +36,27 @@ class Witnessing:
         return _doer(self._event(self._deeds[-1])) if self._deeds else None
 
     def last_change(self) -> Move | Place | SetState | None:
-        events = (self._event(deed) for deed in reversed(self._deeds[-20:]))
-        return next((e for e in events if isinstance(e, Move | Place | SetState)), None)
+        """The latest that was told of what the story is about."""
+        events = [e for _, _, e in self._scene.latest() if isinstance(e, Move | Place | SetState)]
+        changes = [event for event in events[:12] if _is_news(event)]
+        return max(changes, key=self._weight, default=None)
+
+    def _weight(self, event: Event) -> int:
+        """A thing that has had several places matters more than one that was mentioned once."""
+        return min(len(self._scene.holders.get(getattr(event, "thing", ""), "..")), 2)
+
+    def recalled(self, person: str | None, thing: str, place: str | None) -> None:
+        """ "Ann had left it in the box" goes back to when it got there, and says that she saw."""
+        for line, index, event in self._scene.latest():
+            if isinstance(event, Move | Place) and event.thing == thing:
+                is_there = place is not None and place in (event.container, event.room)
+                if is_there or (place is None and person in (None, _doer(event))):
+                    if person is not None and _doer(event) is None:
+                        self._scene.amend(
+                            line, index, replace(event, onlookers=(*event.onlookers, person))
+                        )
+                    self._recalled = [Deed(line, index)]
+                    return
 
     def close_line(self, remarks: Sequence[tuple[Manner, str]], *, recaps: bool = False) -> None:
         """Apply the last line's remarks, and earlier ones that were waiting for an event."""
@@ -55,9 +76,12 @@ class Witnessing:
             if manner != "busy" or person not in missing:
                 self._remark(manner, person, deeds, recaps)
         self._deeds += deeds
+        self._recalled = []
 
     def _remark(self, manner: Manner, person: str, deeds: list[Deed], recaps: bool) -> None:
         line = self._scene.line
+        if manner in ("watch", "busy"):  # Small talk is not what one watches.
+            deeds = [deed for deed in deeds if not isinstance(self._event(deed), Claim)]
         if manner == "sneak":
             mine = [deed for deed in deeds if _doer(self._event(deed)) == person]
             self._mark(mine or deeds, manner, person)
@@ -65,6 +89,8 @@ class Witnessing:
             self._mark(theirs, manner, person)
             if isinstance(self._event(theirs[-1]), Take | Look):
                 self._pending[person] = manner, line
+        elif manner != "busy" and (told_before := self._by_others(self._recalled, person)):
+            self._mark(told_before, manner, person)
         elif earlier := self._last_run(manner, person, recaps):
             self._mark(earlier, manner, person)
             if isinstance(self._event(earlier[0]), Take | Look):
@@ -78,15 +104,22 @@ class Witnessing:
         changes = [n for n, deed in enumerate(recent) if _is_news(self._event(deed))]
         if not changes:
             return []
-        *before, last = recent[: changes[-1] + 1]
+        chosen = max(reversed(changes[-4:]), key=lambda n: self._weight(self._event(recent[n])))
+        *before, last = recent[: chosen + 1]
         event, scene = self._event(last), self._scene
         # "She left, and peeped through the door" is about what is to come.
         left_since = scene.went_off.get(person, 0) >= last.line + (_doer(event) != person)
-        is_first = isinstance(event, Move | Place) and len(scene.holders[event.thing]) < 2
+        is_first = isinstance(event, Move | Place) and len(scene.holders.get(event.thing, ())) < 2
         is_stale = scene.line - last.line > _REACH * (3 if recaps or manner == "spy" else 1)
         if _doer(event) == person or is_stale or (manner == "busy" and is_first):
             return []
-        if left_since and scene.is_away(person) and manner != "miss":
+        has_gone = scene.went_off.get(person, 0) >= last.line and scene.is_away(person)
+        if manner == "miss":
+            if person in event.onlookers or (
+                has_gone and (is_first or scene.went_off[person] < scene.line)
+            ):
+                return []
+        elif left_since and scene.is_away(person):
             return []
         run = [last]
         for deed in reversed(before):
@@ -109,13 +142,27 @@ class Witnessing:
                 event = replace(event, distracted=(*event.distracted, person))
             elif manner == "busy":
                 event = _unaware(event, [person])
-            else:
+            elif person not in getattr(event, "to", ()):
                 event = _forget(event, person)
                 if unseen or (isinstance(event, Claim) and event.to):
                     event = replace(event, secret=(*event.secret, person))
                 else:
                     event = replace(event, onlookers=(*event.onlookers, person))
             self._scene.amend(*deed, event)
+
+    def disbelieve(self, person: str) -> None:
+        """They go on believing what they did, although the speaker may think otherwise."""
+        for line, index, event in self._scene.latest():
+            if isinstance(event, Claim) and event.content and event.person != person:
+                return self._scene.amend(
+                    line, index, replace(event, doubted_by=(*event.doubted_by, person))
+                )
+
+    def cannot_read(self, person: str) -> None:
+        self.unlettered = (*self.unlettered, person)
+        for line, index, event in self._scene.latest():
+            if isinstance(event, Label):
+                self._scene.amend(line, index, replace(event, illegible_to=self.unlettered))
 
     def narrate(self, place: Place) -> None:
         """Say what a container holds. Those who only came upon it are none the wiser."""

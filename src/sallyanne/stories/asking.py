@@ -16,6 +16,7 @@ from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import SetState
 from sallyanne.minds.findings import Finding, find, outer_places
 from sallyanne.minds.questions import AfterLine, Beginning, Question, Where
+from sallyanne.stories.leeway import as_meant
 from sallyanne.stories.reading import Reading
 
 _TOO_DEEP = "Containers are nested hundreds deep, which is too deep to follow."
@@ -44,6 +45,8 @@ def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: b
         if really:
             question = Question(question.fact, (), question.when)
         finding = find(play.history, question)
+        if reading.prose is not None:
+            finding = as_meant(play.history, reading.prose, question, finding, warnings)
         words = _words(reading, question, finding)
         doubts = tuple(sorted(_doubts(reading, unread, question, finding))) if unread else ()
         if words is None and doubts:

@@ -56,7 +56,7 @@ def answer_topic(reading: Reading, question: TopicQuestion) -> Answer:
     return Answer(
         answer=verdict if question.person is None else "yes" if knowers else "no",
         status="answered",
-        line=first and first.line,
+        line=first.line if first else None,
         missed=() if knowers else tuple(mentions),
         unread=reading.unread,
         rules=reading.rules.name,

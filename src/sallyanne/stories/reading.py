@@ -40,7 +40,7 @@ class Reading:
         self._names: Names | None = None
         self._unread: Collection[int] = [n for n, entry in enumerate(entries, 1) if entry.unread]
         self.lines: list[list[Event]]
-        if not self._cast and all(entry.events is not None for entry in entries):
+        if not self._cast and all(entry.events is not None and not entry.text for entry in entries):
             self.lines = [_given(entry, n) for n, entry in enumerate(entries, 1)]
             return
         if not self._cast and all(map(_is_sentence, entries)):
@@ -64,14 +64,14 @@ class Reading:
             is_read = _is_sentence(entry) and self._patterns.add(entry.text)
             if not is_read or (self._patterns.unread and self.is_learned):
                 self._start()
-        elif entry.events is None or entry.unread:
+        elif entry.events is None or entry.text or entry.unread:
             self._start()
         else:
             self.lines.append(_given(entry, len(self.entries)))
 
     @property
     def prose(self) -> "ProseReader | None":
-        return self._prose and self._prose.reader
+        return None if self._prose is None else self._prose.reader
 
     @property
     def unread(self) -> tuple[int, ...]:

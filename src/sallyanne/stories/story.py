@@ -1,6 +1,6 @@
 """The one object that every part shares: a story, which can be added to and asked at any time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -40,21 +40,33 @@ class Story:
         if reader not in get_args(Reader):
             raise SallyanneError(f"There is no reader {reader!r}. Use auto, patterns or llm.")
         self.rules, self.reader, self.cast = preset(rules), reader, people(cast, "cast")
-        self._read(_entries(items))
+        self._start(self._by_llm(_entries(items)))
 
-    def _read(self, given: Sequence[Entry]) -> None:
-        learned = self.reader != "patterns"
-        self._reading = Reading(self._by_llm(given, ()), self.rules, self.cast, learned=learned)
+    def _start(self, given: Sequence[Entry]) -> None:
+        self._reading = Reading(given, self.rules, self.cast, learned=self.reader != "patterns")
 
-    def _by_llm(self, given: Sequence[Entry], before: Sequence[Entry]) -> Sequence[Entry]:
+    def _by_llm(self, given: list[Entry], before: int | None = 0) -> list[Entry]:
+        """`before` is how many of the story's lines come ahead of these. None is all."""
         if self.reader != "llm":
             return given
         from sallyanne.stories.llm import with_events
 
-        return with_events(given, before)
+        return with_events(given, [] if before == 0 else self._current().entries[:before])
+
+    # A stored story does these three through its file.
+    def _current(self) -> Reading:
+        return self._reading
+
+    def _append(self, new: Sequence[Entry]) -> int:
+        for entry in new:
+            self._reading.add(entry)
+        return len(self._reading.entries)
+
+    def _rewrite(self, change: Callable[[Sequence[Entry]], list[Entry]]) -> None:
+        self._start(change(self._reading.entries))
 
     def __len__(self) -> int:
-        return len(self._reading.entries)
+        return len(self._current().entries)
 
     def __bool__(self) -> bool:
         return True
@@ -62,37 +74,38 @@ class Story:
     @property
     def sentences(self) -> tuple[str, ...]:
         """Line n of the story is `sentences[n - 1]`."""
-        return tuple(map(self._reading.text, range(1, len(self) + 1)))
+        reading = self._current()
+        return tuple(map(reading.text, range(1, len(reading.entries) + 1)))
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return tuple(self._reading.events)
+        return tuple(self._current().events)
 
     @property
     def people(self) -> tuple[str, ...]:
         """The cast, in order of first mention."""
-        return tuple(self._reading.play.history.cast.bits)
+        return tuple(self._current().play.history.cast.bits)
 
     @property
     def unread(self) -> tuple[int, ...]:
         """The lines that could not be understood, or only with doubt."""
-        return self._reading.unread
+        return self._current().unread
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """What had to be assumed, such as for an event that could not have happened as told."""
-        prose = self._reading.prose
-        return (*map(str, self._reading.play.staging.problems), *(prose.notes if prose else ()))
+        prose = self._current().prose
+        return (*map(str, self._current().play.staging.problems), *(prose.notes if prose else ()))
 
     def witnesses(self) -> list[tuple[str, ...]]:
         """For each line, the people who perceived some part of it."""
         from sallyanne.stories.perspective import witnesses
 
-        return witnesses(self._reading)
+        return witnesses(self._current())
 
     def ask(self, question: str, *, choices: Sequence[str] | None = None) -> Answer:
         """Answer a question. One that cannot be read gets the status `unreadable`."""
-        return asking.ask(self._reading, question, choices, really=False)
+        return asking.ask(self._current(), question, choices, really=False)
 
     def add(
         self, item: Addition, *, witnesses: Iterable[str] | None = None, read: bool = True
@@ -102,23 +115,23 @@ class Story:
         `witnesses` says who perceives it, beside whoever speaks or acts. Without `read`, its
         words are not searched for facts, comings and goings.
         """
-        for entry in self._by_llm(entries(item, witnesses, read), self._reading.entries):
-            self._reading.add(entry)
-        return len(self)
+        return self._append(self._by_llm(entries(item, witnesses, read), None))
 
     def undo(self, line: int | None = None) -> None:
         """Take back the last addition, or one line. Later lines move up."""
-        self._read(undone(self._reading.entries, line))
+        self._rewrite(lambda old: _undone(old, line))
 
     def edit(self, line: int, item: Addition, *, witnesses: Iterable[str] | None = None) -> None:
         """Put something else in a line's place. Witnesses that were given stay, unless replaced."""
-        self._read(edited(self._reading.entries, line, entries(item, witnesses)))
+        _check_line(line, len(self))
+        new = self._by_llm(entries(item, witnesses), line - 1)
+        self._rewrite(lambda old: _edited(old, line, new))
 
     def fork(self, line: int | None = None) -> "Story":
         """A copy, up to and with that line, that goes its own way."""
         if line is not None and line != 0:
             _check_line(line, len(self))
-        return of_entries(self._reading.entries[:line], self.rules, self.reader, self.cast)
+        return of_entries(self._current().entries[:line], self.rules, self.reader, self.cast)
 
     def perspective(self, *chain: str) -> list[Any]:
         """The lines that a person perceived, each as it was given: text, a message or an event.
@@ -127,13 +140,13 @@ class Story:
         """
         from sallyanne.stories.perspective import perspective
 
-        return [item for _, item in perspective(self._reading, chain)]
+        return [item for _, item in perspective(self._current(), chain)]
 
     def who_knows(self, topic: str | int, *, according_to: Iterable[str] = ()) -> "list[Knower]":
         """Who perceived a line, or any line on a topic, and from whom they first had it."""
         from sallyanne.stories.knowing import who_knows
 
-        return who_knows(self._reading, topic, people(according_to, "according_to"))
+        return who_knows(self._current(), topic, people(according_to, "according_to"))
 
     def false_beliefs(self, *chain: str) -> "list[FalseBelief]":
         """A person's beliefs about things that are untrue or out of date.
@@ -142,7 +155,7 @@ class Story:
         """
         from sallyanne.stories.beliefs import false_beliefs
 
-        return false_beliefs(self._reading, chain)
+        return false_beliefs(self._current(), chain)
 
     def save(self, path: str | Path) -> None:
         """Write the story as JSON Lines, whole or not at all. `load` reads it."""
@@ -177,25 +190,25 @@ def of_entries(
     given: Sequence[Entry], rules: str | Rules, reader: Reader = "auto", cast: Iterable[str] = ()
 ) -> Story:
     story = Story(rules=rules, reader=reader, cast=cast)
-    story._read(given)
+    story._start(story._by_llm(list(given)))
     return story
 
 
 def reading_of(story: Story) -> Reading:
     """A story's insides, for the rest of the package."""
-    return story._reading
+    return story._current()
 
 
-def undone(given: Sequence[Entry], line: int | None) -> list[Entry]:
+def _undone(given: Sequence[Entry], line: int | None) -> list[Entry]:
     if not given:
         raise SallyanneError("The story is empty, so there is nothing to undo.")
     if line is not None:
-        return edited(given, line, [])
+        return _edited(given, line, [])
     start = next((n for n in reversed(range(len(given))) if not given[n].continues), 0)
     return list(given[:start])
 
 
-def edited(given: Sequence[Entry], line: int, new: list[Entry]) -> list[Entry]:
+def _edited(given: Sequence[Entry], line: int, new: list[Entry]) -> list[Entry]:
     _check_line(line, len(given))
     old, later = given[line - 1], list(given[line:])
     new = [e if e.witnesses is not None else replace(e, witnesses=old.witnesses) for e in new]

@@ -17,19 +17,22 @@ _LONGEST = 72
 _OWNERS = frozenset(("her", "his", "my", "their", "our", "your"))
 
 
-class Batches(torch.utils.data.Dataset[dict[str, Tensor]]):
-    """Batch i depends only on the seed and i."""
+class Batches(torch.utils.data.Dataset[list[dict[str, Tensor]]]):
+    """Batch i depends only on the seed and i. It comes in parts of like length, to save padding."""
 
-    def __init__(self, corpus: Corpus, seed: int, count: int, size: int) -> None:
+    def __init__(self, corpus: Corpus, seed: int, count: int, size: int, parts: int) -> None:
+        self._parts = parts
         self._corpus, self._seed, self._count, self._size = corpus, seed, count, size
 
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, index: int) -> dict[str, Tensor]:
+    def __getitem__(self, index: int) -> list[dict[str, Tensor]]:
         rng = Random(f"{self._seed}/{index}")
         examples = [self._corpus.example(rng) for _ in range(self._size)]
-        return tensors([example for example in examples if len(example.words) <= _LONGEST], rng)
+        kept = sorted((e for e in examples if len(e.words) <= _LONGEST), key=lambda e: len(e.words))
+        step = -(-len(kept) // self._parts)
+        return [tensors(kept[start : start + step], rng) for start in range(0, len(kept), step)]
 
 
 def tensors(examples: Sequence[Example], rng: Random | None = None) -> dict[str, Tensor]:

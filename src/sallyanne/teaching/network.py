@@ -1,6 +1,7 @@
 """The tagger in PyTorch: the frozen encoder, a low-rank change to each of its matrices, a head."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -33,7 +34,9 @@ class Adapted(nn.Module):
         self.up = nn.Parameter(torch.zeros(rank, len(bias)))
 
     def forward(self, x: Tensor) -> Tensor:
-        return functional.linear(x, torch.addmm(self.weight, self.down, self.up).T, self.bias)
+        if x.is_cuda:  # A GPU is short of launches, and a CPU of arithmetic.
+            return functional.linear(x, torch.addmm(self.weight, self.down, self.up).T, self.bias)
+        return functional.linear(x, self.weight.T, self.bias) + x @ self.down @ self.up
 
 
 class Pairs(nn.Module):
@@ -116,6 +119,16 @@ class Tagger(nn.Module):
         hidden = torch.relu(self.hidden(words))
         by_word = [layer(hidden) for layer in (self.kind, self.flags, self.sort, self.length)]
         return [*by_word, self.role(words, triggers), self.same(words, heads)[..., 0]]
+
+    @torch.no_grad()
+    def resume(self, path: Path) -> None:
+        """Start from trained weights. Labels and ranks that they lack keep their first values."""
+        with np.load(path, allow_pickle=False) as stored:
+            for name, weight in self.named_parameters():
+                if weight.requires_grad:
+                    old = torch.from_numpy(stored[name])
+                    shared = tuple(map(slice, map(min, old.shape, weight.shape)))
+                    weight[shared] = old[shared]
 
     def arrays(self) -> dict[str, np.ndarray]:
         """All that was learned, as `prose.head` reads it."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 import torch
@@ -27,6 +28,8 @@ class Recipe:
     dropout: float = 0.1
     decay: float = 0.05
     seed: int = 0
+    start: Path | None = None
+    """Weights to go on from."""
 
 
 def train(
@@ -34,6 +37,8 @@ def train(
 ) -> Tagger:
     torch.manual_seed(recipe.seed)
     tagger = Tagger(recipe.rank, recipe.dropout).to(device)
+    if recipe.start is not None:
+        tagger.resume(recipe.start)
     weights = [weight for weight in tagger.parameters() if weight.requires_grad]
     on_gpu = device.startswith("cuda")
     optimiser = torch.optim.AdamW(weights, recipe.rate, weight_decay=recipe.decay, fused=on_gpu)
@@ -41,13 +46,13 @@ def train(
         optimiser, lambda step: min((step + 1) / (0.06 * recipe.steps), 1 - step / recipe.steps)
     )
     batches = torch.utils.data.DataLoader(
-        Batches(corpus, recipe.seed, recipe.steps, recipe.batch),
+        Batches(corpus, recipe.seed, recipe.steps, recipe.batch, 1 if on_gpu else 6),
         batch_size=None,
-        num_workers=min(6, (os.cpu_count() or 1) - 1) if on_gpu else 0,
+        num_workers=min(7, (os.cpu_count() or 1) - 1) if on_gpu else 0,
     )
-    for step, batch in enumerate(batches, 1):
-        with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
-            loss = _loss(tagger, {name: value.to(device) for name, value in batch.items()})
+    for step, parts in enumerate(batches, 1):
+        with torch.autocast(device, torch.bfloat16, enabled=on_gpu or _has_bfloat16()):
+            loss = _loss(tagger, [{k: v.to(device) for k, v in part.items()} for part in parts])
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
@@ -58,20 +63,27 @@ def train(
     return tagger.eval()
 
 
-def _loss(tagger: Tagger, batch: dict[str, Tensor]) -> Tensor:
+def _has_bfloat16() -> bool:
+    """Whether this CPU does it in hardware. Without that it is slower than full precision."""
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+
+
+def _loss(tagger: Tagger, parts: list[dict[str, Tensor]]) -> Tensor:
+    counts = {name: sum((part[name] != IGNORED).sum() for part in parts) for name in _TARGETS}
     losses = []
-    for name, scores in zip(_TARGETS, tagger(*(batch[name] for name in _INPUTS)), strict=True):
-        target, scores = batch[name].long(), scores.float()
-        if scores.shape == target.shape:
-            each = functional.binary_cross_entropy_with_logits(
-                scores, 1.0 * target, reduction="none"
-            )
-            total = (each * (target != IGNORED)).sum()
-        else:
-            total = functional.cross_entropy(
-                scores.flatten(0, -2), target.flatten(), reduction="sum"
-            )
-        losses.append(_WEIGHTS[name] * total / (target != IGNORED).sum().clamp(min=1))
+    for part in parts:
+        for name, scores in zip(_TARGETS, tagger(*(part[name] for name in _INPUTS)), strict=True):
+            target, scores = part[name].long(), scores.float()
+            if scores.shape == target.shape:
+                each = functional.binary_cross_entropy_with_logits(
+                    scores, 1.0 * target, reduction="none"
+                )
+                total = (each * (target != IGNORED)).sum()
+            else:
+                total = functional.cross_entropy(
+                    scores.flatten(0, -2), target.flatten(), reduction="sum"
+                )
+            losses.append(_WEIGHTS[name] * total / (counts[name] + 1))
     return torch.stack(losses).sum()
 
 
