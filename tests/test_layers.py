@@ -8,14 +8,19 @@ import sallyanne
 PACKAGE = Path(sallyanne.__file__).parent
 LAYERS = [
     "errors",
+    "limits",
     "files",
     "minds",
     "english",
+    "prose",
+    "teaching",
     "answers",
-    "story",
+    "stories",
     "datasets",
     "models",
     "experiments",
+    "viewer",
+    "integrations",
     "cli",
 ]
 

@@ -1,5 +1,8 @@
 """The errors that users see. Each message gives the cause and the remedy."""
 
+OFFLINE = "Only the patterns were used."
+"""How each message of a `ReaderUnavailableError` begins."""
+
 
 class SallyanneError(Exception):
     """A call or a file that cannot be used."""
@@ -11,3 +14,6 @@ class UnreadableError(SallyanneError):
 
 class ReaderUnavailableError(SallyanneError):
     """The learned reader's encoder is not on this machine and cannot be fetched."""
+
+    def __str__(self) -> str:
+        return f"{OFFLINE} {self.args[0]}"

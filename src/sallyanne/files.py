@@ -32,7 +32,9 @@ def shown(path: Path) -> str:
 def _opened(path: Path) -> Iterator[io.BufferedReader]:
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
-            yield file if isinstance(file, io.BufferedReader) else io.BufferedReader(cast(Any, file))
+            yield (
+                file if isinstance(file, io.BufferedReader) else io.BufferedReader(cast(Any, file))
+            )
     except FileNotFoundError:
         raise SallyanneError(f"{path}: there is no such file. Check the path.") from None
     except IsADirectoryError:

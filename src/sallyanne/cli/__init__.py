@@ -13,15 +13,22 @@ from sallyanne.errors import SallyanneError
 
 _MODULES = {
     "ask": "ask",
+    "read": "read",
+    "perspective": "perspective",
+    "view": "view",
     "eval": "evaluate",
     "audit": "audit",
     "generate": "generate",
     "train": "train",
     "reproduce": "reproduce",
+    "export": "export",
+    "mcp": "mcp",
 }
 _EXTRAS = {
-    **dict.fromkeys(("torch", "numpy", "safetensors", "matplotlib", "joblib", "scipy"), "neural"),
+    **dict.fromkeys(("torch", "onnx", "safetensors", "matplotlib", "joblib", "scipy"), "neural"),
     **dict.fromkeys(("dask", "distributed"), "cluster"),
+    "openai": "llm",
+    "mcp": "mcp",
 }
 
 
@@ -57,7 +64,7 @@ def main(arguments: list[str] | None = None) -> None:
     except click.ClickException as error:
         error.show()
         sys.exit(2)
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         sys.exit(130)
     except SallyanneError as error:
         complain("error", str(error))

@@ -8,13 +8,12 @@ import click
 
 from sallyanne.answers import Answer
 from sallyanne.cli import options
-from sallyanne.cli.terminal import complain, marked_story, print_json, safe, styled
+from sallyanne.cli.terminal import complain, marked_story, print_json, safe, styled, warn
 from sallyanne.datasets.items import Item
-from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
-from sallyanne.files import read_text, shown
-
-_MOST_WARNINGS = 10
+from sallyanne.files import shown
+from sallyanne.stories.opening import open_story
+from sallyanne.stories.story import Reader
 
 
 @click.command("ask")
@@ -25,6 +24,8 @@ _MOST_WARNINGS = 10
 )
 @options.as_json
 @options.rules
+@options.reader
+@options.cast
 @options.model
 @options.device
 def command(
@@ -33,47 +34,40 @@ def command(
     batch: Path | None,
     as_json: bool,
     rules: str | None,
+    reader: Reader | None,
+    cast: tuple[str, ...],
     model: Path | None,
     device: str,
 ) -> int:
     """Answer a question about a story.
 
-    STORY is a text file, or - for standard input.
+    STORY is prose, a transcript, JSON messages, a saved story or what 'read' wrote. - is
+    standard input.
     """
     if batch is not None and story is None:
         from sallyanne.cli.batch import answer_rows
 
-        return answer_rows(batch, model, rules, device)
+        return answer_rows(batch, model, rules, device, reader)
     if batch is not None or story is None or question is None:
         raise SallyanneError(
             "Give a story and a question, as in: sallyanne ask story.txt 'Where is the key?'."
             " Or give only --batch FILE."
         )
-    if not (sentences := split(read_text(story))):
-        raise SallyanneError(f"{shown(story)} holds no sentences. Write the story into it.")
-    item = Item(sentences=sentences, question=question)
-    answer = options.answerer(model, rules, None, device, retells=True).answer([item])[0]
+    told = open_story(story, rules, reader, cast)
+    sentences = told.sentences
+    if model is None:
+        answer = told.ask(question)
+    else:
+        network = options.answerer(model, rules, None, device, reader, retells=True)
+        answer = network.answer([Item(sentences=sentences, question=question)])[0]
     if as_json:
         print_json(answer.to_dict())
     elif answer.error is None:
         print(_with_evidence(sentences, answer) if sys.stdout.isatty() else safe(str(answer)))
-    _warn(shown(story), sentences, answer)
+    warn(shown(story), sentences, answer.unread, answer.warnings)
     if answer.error is not None:
         complain("error", answer.error)
     return int(answer.error is not None)
-
-
-def _warn(source: str, sentences: Sequence[str], answer: Answer) -> None:
-    unread = [f"line {n}: could not read {sentences[n - 1][:200]!r}" for n in answer.unread]
-    warnings = [*unread, *answer.warnings]
-    for warning in warnings[:_MOST_WARNINGS]:
-        complain("warning", f"{source}: {warning}")
-    if more := warnings[_MOST_WARNINGS:]:
-        complain("warning", f"{source}: {len(more)} more. --json lists them all.")
-    if unread:
-        complain(
-            "warning", "Unread lines may change the answer. Reword them as in docs/english.md."
-        )
 
 
 def _with_evidence(sentences: Sequence[str], answer: Answer) -> str:

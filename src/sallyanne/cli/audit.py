@@ -12,6 +12,8 @@ from sallyanne.datasets.fixing import write_fixed
 from sallyanne.datasets.items import Dataset
 from sallyanne.datasets.loading import load
 from sallyanne.english.words import counted
+from sallyanne.errors import SallyanneError
+from sallyanne.files import STDIN
 
 _EXAMPLES = 3
 
@@ -26,8 +28,10 @@ _EXAMPLES = 3
 def command(file: Path, as_json: bool, fix: Path | None, rules: str | None) -> int:
     """Find a file's wrong, contradictory and unanswerable items.
 
-    FILE is bAbI-style text, JSON Lines or Hi-ToM's JSON.
+    FILE is bAbI-style text, JSON Lines, a JSON array or CSV.
     """
+    if fix is not None and file == STDIN:
+        raise SallyanneError("--fix copies a file. Save the input as one first.")
     if fix is not None:
         options.check_not_input(fix, file)
         options.check_not_input(fix.parent / f"{fix.stem}.trace", file)

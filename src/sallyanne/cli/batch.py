@@ -1,32 +1,39 @@
 """`sallyanne ask --batch`: one reply for each row, in order, whatever is wrong with some."""
 
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
+from typing import TypeVar
 
 from sallyanne.answers import Answer
 from sallyanne.cli import options
 from sallyanne.cli.terminal import complain, print_json
-from sallyanne.datasets import loading, rows
+from sallyanne.datasets import loading
 from sallyanne.datasets.items import Item, to_row
-from sallyanne.errors import SallyanneError
-from sallyanne.files import STDIN, decode, shown
+from sallyanne.errors import OFFLINE, SallyanneError
+from sallyanne.files import STDIN, shown
 from sallyanne.minds.rules import EVERYDAY
+from sallyanne.stories.story import Reader
 
-_CHUNK = 512
+CHUNK = 512
+Row = TypeVar("Row")
 
 
-def answer_rows(path: Path, model: Path | None, rules: str | None, device: str) -> int:
+def answer_rows(
+    path: Path, model: Path | None, rules: str | None, device: str, reader: Reader | None
+) -> int:
     """Print the replies, and return the exit status."""
-    chunks: Iterable[list[Item | SallyanneError]]
-    if path == STDIN:
-        implied, chunks = None, ([row] for row in _streamed())
-    else:
-        found, _, implied, _ = loading.parse(path)
-        if all(isinstance(row, SallyanneError) for row in found):
-            raise SallyanneError(str(found[0]))
-        chunks = (found[start : start + _CHUNK] for start in range(0, len(found), _CHUNK))
-    answerer = options.answerer(model, rules, implied, device, retells=True)
+    found, _, implied = loading.parse(path)
+    chunks = batched(found, 1 if path == STDIN else CHUNK)
+    if path != STDIN:
+        first = next(chunks, None)
+        if first is None:
+            raise loading.no_questions(path)
+        if all(isinstance(row, SallyanneError) for row in first):
+            raise SallyanneError(str(first[0]))
+        chunks = chain([first], chunks)
+    answerer = options.answerer(model, rules, implied, device, reader, retells=True)
+    said: set[str] = set()
     count = unreadable = with_unread = 0
     for chunk in chunks:
         answers = iter(answerer.answer([row for row in chunk if isinstance(row, Item)]))
@@ -37,15 +44,18 @@ def answer_rows(path: Path, model: Path | None, rules: str | None, device: str) 
             else:
                 name = rules or implied or EVERYDAY.name
                 answer = Answer(status="unreadable", rules=name, error=str(row))
-                print_json(_merged(row.row if isinstance(row, rows.RowError) else {}, answer))
+                print_json(_merged(getattr(row, "row", {}), answer))
             if answer.error is not None:
                 where = f"{shown(path)}, line {row.line}: " if isinstance(row, Item) else ""
                 complain("error", f"{where}{answer.error}")
+            for warning in (w for w in answer.warnings if w.startswith(OFFLINE) and w not in said):
+                complain("warning", warning)
+                said.add(warning)
             count += 1
             unreadable += answer.error is not None
             with_unread += bool(answer.unread)
     if not count:
-        raise SallyanneError("standard input is empty. Send one JSON row a line.")
+        raise loading.no_questions(path)
     if with_unread:
         complain("warning", f'{with_unread} of {count} rows have sentences listed as "unread".')
     return int(unreadable > 0)
@@ -62,11 +72,5 @@ def _merged(row: Mapping[str, object], answer: Answer) -> dict[str, object]:
     return label | kept | answer.to_dict()
 
 
-def _streamed() -> Iterator[Item | SallyanneError]:
-    for number, data in enumerate(sys.stdin.buffer, 1):
-        if data.strip():
-            try:
-                text = decode(data, f"standard input, line {number},")
-                yield rows.parse_line(text, "standard input", number)
-            except SallyanneError as error:
-                yield error
+def batched(rows: Iterator[Row], size: int) -> Iterator[list[Row]]:
+    return iter(lambda: list(islice(rows, size)), [])

@@ -1,69 +1,109 @@
 """`sallyanne eval`"""
 
-import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import click
 
+from sallyanne.answers import Answer
 from sallyanne.cli import options
+from sallyanne.cli.batch import CHUNK, batched, reply
 from sallyanne.cli.terminal import complain, print_json
-from sallyanne.datasets.loading import load
-from sallyanne.datasets.scoring import Report, Score, is_correct, score
+from sallyanne.datasets import loading
+from sallyanne.datasets.answering import Tracker
+from sallyanne.datasets.items import Item, where
+from sallyanne.datasets.scoring import Report, Score, Scorer, is_correct
+from sallyanne.datasets.writing import row_writer
 from sallyanne.english.words import counted
-from sallyanne.files import shown, write_text
+from sallyanne.errors import OFFLINE, SallyanneError
+from sallyanne.files import replacing, shown
+from sallyanne.stories.story import Reader
 
 
 @click.command("eval")
 @options.data_file
 @options.as_json
 @click.option(
-    "--predictions", type=options.PATH, metavar="OUT", help="Write each one, as JSON Lines."
+    "--predictions", type=options.PATH, metavar="OUT", help="Write each one, as .jsonl or .csv."
+)
+@click.option(
+    "--replies", type=options.PATH, metavar="FILE", help="Score these, such as a language model's."
 )
 @options.rules
+@options.reader
 @options.model
 @options.device
 def command(
     file: Path,
     as_json: bool,
     predictions: Path | None,
+    replies: Path | None,
     rules: str | None,
+    reader: Reader | None,
     model: Path | None,
     device: str,
 ) -> int:
-    """Score the tracker or a model against a file's labels.
+    """Score the tracker, a model or a file of replies against a file's labels.
 
-    FILE is bAbI-style text, JSON Lines or Hi-ToM's JSON.
+    FILE is bAbI-style text, JSON Lines, a JSON array or CSV.
     """
     if predictions is not None:
         options.check_not_input(predictions, file)
-    dataset = load(file)
-    items = dataset.items
-    answers = options.answerer(model, rules, dataset.rules, device, retells=False).answer(items)
-    report = score(items, answers)
+        options.check_not_input(predictions, replies or file)
+    if replies is not None and model is not None:
+        raise SallyanneError("Score --replies or a --model, not both.")
+    parsed, given = loading.parse(file), None
+    if replies is not None:
+        from sallyanne.datasets.replies import Replies
+
+        given = Replies(replies, Tracker(rules, parsed.rules))
+    answerer = given or options.answerer(model, rules, parsed.rules, device, reader, retells=False)
+    scorer, troubles = Scorer(reader or "auto"), dict[str, str]()
+    with _predictions(predictions) as write:
+        for chunk in batched(loading.labelled(file, parsed), CHUNK):
+            for item, answer in zip(chunk, answerer.answer(chunk), strict=True):
+                scorer.add(item, answer, correct := is_correct(item, answer))
+                write(item, answer, correct)
+                if answer.unread:
+                    troubles.setdefault("unread", item.sentences[answer.unread[0] - 1][:200])
+                    troubles |= {"offline": w for w in answer.warnings if w.startswith(OFFLINE)}
+                if answer.error:
+                    troubles.setdefault("error", f"{where(parsed.format, item)}: {answer.error}")
+        if given is not None:
+            given.check_all_used()
+
+    report = scorer.report()
     if as_json:
-        print_json(report.to_dict())
+        print_json(report.to_dict() | ({"name_nothing": given.name_nothing} if given else {}))
     else:
         _print_table(report)
-    if predictions is not None:
-        from sallyanne.cli.batch import reply
-
-        rows = (
-            {"index": index, **reply(item, answer), "correct": is_correct(item, answer)}
-            for index, (item, answer) in enumerate(zip(items, answers, strict=True))
-        )
-        write_text(predictions, "".join(f"{json.dumps(row)}\n" for row in rows))
-
-    pairs = list(zip(items, answers, strict=True))
+        if given is not None:
+            print(f"Replies that name nothing, counted as wrong: {given.name_nothing:,}")
+    if "offline" in troubles:
+        complain("warning", troubles["offline"])
     if report.with_unread:
-        item, answer = next(pair for pair in pairs if pair[1].unread)
-        example = item.sentences[answer.unread[0] - 1][:200]
         count = f"sentences were unread for {counted(report.with_unread, 'question')}"
-        complain("warning", f"{shown(file)}: {count}, such as {example!r}.")
+        complain("warning", f"{shown(file)}: {count}, such as {troubles['unread']!r}.")
     if report.unreadable:
-        item, answer = next(pair for pair in pairs if pair[1].error)
         count = f"{counted(report.unreadable, 'question')} unreadable, and so wrong"
-        complain("error", f"{shown(file)}: {count}. {dataset.where(item)}: {answer.error}")
+        complain("error", f"{shown(file)}: {count}. {troubles['error']}")
     return int(report.unreadable > 0)
+
+
+@contextmanager
+def _predictions(path: Path | None) -> Iterator[Callable[[Item, Answer, bool], object]]:
+    if path is None:
+        yield lambda *_: None
+        return
+    written, index = row_writer(path, ("why", "warnings", "error")), count()
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        yield lambda item, answer, correct: file.write(
+            written({"index": next(index), **reply(item, answer), "correct": correct}).encode(
+                errors="backslashreplace"
+            )
+        )
 
 
 def _print_table(report: Report) -> None:

@@ -23,7 +23,7 @@ def _add(kind: str) -> None:
     @click.option("--stories", type=click.IntRange(1), default=1000, metavar="N", help="How many.")
     @options.seed
     @click.option(
-        "--output", "-o", type=options.PATH, required=True, help=".jsonl, or bAbI-style .txt."
+        "--output", "-o", type=options.PATH, required=True, help=".jsonl, .csv, or bAbI-style .txt."
     )
     def make(stories: int, seed: int, output: Path, **settings: Any) -> None:
         generator = KINDS[kind](**settings)

@@ -1,12 +1,14 @@
 """Options that several commands share."""
 
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from sallyanne.datasets.answering import Answerer, Tracker
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.rules import PRESETS
+from sallyanne.stories.story import Reader
 
 PATH = click.Path(path_type=Path, readable=False)
 data_file = click.argument("file", type=PATH)
@@ -22,6 +24,19 @@ model = click.option(
     metavar="NAME|DIR",
     help="In place of the tracker: witness-net, heuristic-time-travel, learned-time-travel, or a"
     " folder from 'train'.",
+)
+reader = click.option(
+    "--reader",
+    type=click.Choice(get_args(Reader)),
+    help="auto: patterns, then the learned reader. llm: the server in SALLYANNE_LLM_URL.",
+)
+story_file = click.argument("story", type=PATH)
+cast = click.option(
+    "--cast",
+    metavar="NAMES",
+    default="",
+    callback=lambda _, __, names: tuple(filter(None, map(str.strip, names.split(",")))),
+    help="People who are there from the first line, with commas between.",
 )
 device = click.option("--device", default="cpu", help="Where a model runs: cpu, cuda or mps.")
 seed = click.option(
@@ -39,11 +54,19 @@ folder = click.option(
 
 
 def answerer(
-    model: Path | None, rules: str | None, implied: str | None, device: str, *, retells: bool
+    model: Path | None,
+    rules: str | None,
+    implied: str | None,
+    device: str,
+    reader: Reader | None,
+    *,
+    retells: bool,
 ) -> Answerer:
     """A folder of the given name comes before a shipped model."""
     if model is None:
-        return Tracker(rules, implied)
+        return Tracker(rules, implied, reader or "auto")
+    if reader == "llm":
+        raise SallyanneError("A network reads the story itself. Leave out --reader or --model.")
     from sallyanne.models.shipped import SHIPPED, Shipped
     from sallyanne.models.trained import Model
 

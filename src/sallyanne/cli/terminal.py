@@ -14,6 +14,7 @@ from sallyanne.answers import Answer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_MOST_WARNINGS = 10
 _WHOLE_STORY = 40
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -24,6 +25,18 @@ def safe(text: str) -> str:
 
 def complain(level: str, message: str) -> None:
     print(f"{level}: {safe(message)}", file=sys.stderr)
+
+
+def warn(
+    source: str, sentences: Sequence[str], unread: Sequence[int], notes: Sequence[str]
+) -> None:
+    warnings = [*notes, *(f"line {n}: could not read {sentences[n - 1][:200]!r}" for n in unread)]
+    for warning in warnings[:_MOST_WARNINGS]:
+        complain("warning", f"{source}: {warning}")
+    if more := warnings[_MOST_WARNINGS:]:
+        complain("warning", f"{source}: {len(more)} more. --json lists them all.")
+    if unread:
+        complain("note", "'sallyanne read' shows what was made of each line, to correct or reword.")
 
 
 def print_json(value: object) -> None:

@@ -8,6 +8,7 @@ from sallyanne.answers import Answer
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.truths import from_sentences
 from sallyanne.minds.rules import EVERYDAY
+from sallyanne.stories.story import Reader, Story, of_entries
 
 story_of = lru_cache(maxsize=32)(from_sentences)
 """Files repeat a story for each of its questions, and it only needs reading once."""
@@ -22,15 +23,22 @@ class Answerer(Protocol):
 class Tracker:
     """The exact tracker. `rules` overrides each item's own, which override the `default`."""
 
-    def __init__(self, rules: str | None = None, default: str | None = None) -> None:
-        self._rules = rules
+    def __init__(
+        self, rules: str | None = None, default: str | None = None, reader: Reader = "auto"
+    ) -> None:
+        self._rules, self._reader = rules, reader
         self._default = default or EVERYDAY.name
 
     def rules_for(self, item: Item) -> str:
         return self._rules or item.rules or self._default
 
+    def story(self, item: Item, rules: str | None = None) -> Story:
+        rules = rules or self.rules_for(item)
+        if item.entries:
+            return of_entries(item.entries, rules, self._reader)
+        if self._reader == "auto":  # Leaving the default out shares the cache with other callers.
+            return story_of(item.sentences, rules)
+        return story_of(item.sentences, rules, self._reader)
+
     def answer(self, items: Sequence[Item]) -> list[Answer]:
-        return [
-            story_of(item.sentences, self.rules_for(item)).ask(item.question, choices=item.choices)
-            for item in items
-        ]
+        return [self.story(item).ask(item.question, choices=item.choices) for item in items]

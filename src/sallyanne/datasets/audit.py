@@ -11,6 +11,7 @@ from sallyanne.datasets.items import Dataset, Item
 from sallyanne.datasets.scoring import is_correct, kind_of
 from sallyanne.english.words import key
 from sallyanne.minds.rules import PRESETS
+from sallyanne.stories.story import reading_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +120,7 @@ def audit(dataset: Dataset, rules: str | None = None) -> Audit:
 
 
 def _ask(item: Item, rules: str) -> Answer:
-    story = story_of(item.sentences, rules)
+    story = Tracker().story(item, rules)
     answer = story.ask(item.question, choices=item.choices)
     # The right answer may be missing from the choices.
     return story.ask(item.question) if answer.error and item.choices else answer
@@ -130,6 +131,9 @@ def _file(report: Audit, index: int, item: Item, answer: Answer, fitting: list[s
     if answer.error or answer.unread:
         reason = answer.error or f"line {answer.unread[0]} could not be read"
         report.unreadable.append(Fault(index, item, answer, reason))
+    elif reading_of(story_of(item.sentences, answer.rules)).prose is not None:
+        reason = "the learned reader finds another answer, but it may have misread"
+        report.undecidable.append(Fault(index, item, answer, reason))
     elif answer.warnings or answer.status == "unknown":
         reason = answer.warnings[0] if answer.warnings else "the story gives no answer"
         report.undecidable.append(Fault(index, item, answer, reason))

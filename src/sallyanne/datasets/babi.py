@@ -1,16 +1,19 @@
 """bAbI-style text, as used by bAbI, ToM-bAbI and ToMi. `docs/formats.md` describes it."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 from sallyanne.datasets.items import Belief, Item
 from sallyanne.english.sentences import tidy
 from sallyanne.errors import SallyanneError
-from sallyanne.files import STDIN, read_text
+from sallyanne.files import STDIN, read_lines
 
 NO_ANSWER = "<unknown>"
-_LINE = re.compile(r"\s*(\d{1,9})\s+([^\t]*)\t?(.*)")
+_TITLE_LINES = 10
+_LINE = re.compile(r"\s*(\d{1,9})[.)]?\s+([^\t]*)\t?(.*)")
 _OBSERVERS = re.compile(r"\s*(?:[1-9]\d{0,3}(?:\s+|$))*")
 _EXAMPLE = "'7 Where is the key?<tab>box'"
 
@@ -20,21 +23,23 @@ def trace_beside(path: Path) -> Path | None:
     return trace if path not in (STDIN, trace) and trace.is_file() else None
 
 
-def parse(text: str, source: str, trace: Path | None = None) -> list[Item]:
-    marks = list(map(_belief, filter(str.strip, read_text(trace).split("\n")))) if trace else []
-    items: list[Item] = []
+def parse(lines: Iterable[str], source: str, trace: Path | None = None) -> Iterator[Item]:
+    marks = map(_belief, filter(str.strip, read_lines(trace) if trace else ()))
+    count = marked = final = title = 0
     sentences: list[str] = []
     observers: list[tuple[int, ...]] = []
     last = 0
     answer: str | None = ""
-    for at, line in enumerate(text.split("\n"), 1):
+    for at, line in enumerate(lines, 1):
         if not line or line.isspace():
             continue
+        final = at
         if (parts := _parts(line)) is None:
-            raise SallyanneError(
-                f"{source}, line {at}: it does not start with a number. Use bAbI-style lines"
-                f" such as '1 Ann entered the hall.' and {_EXAMPLE}, or JSON Lines."
-            )
+            if not last and at <= _TITLE_LINES:
+                title = title or at
+                continue
+            at = at if last else title
+            raise _unnumbered(source, at)
         if parts[0] == 1:
             _check_asked(answer, source, at - 1)
             sentences, observers = [], []
@@ -51,22 +56,31 @@ def parse(text: str, source: str, trace: Path | None = None) -> list[Item]:
         if not answer or not sentences:
             lacks = "an answer after a tab" if sentences else "a story before it"
             raise SallyanneError(f"{source}, line {at}: a question needs {lacks}: {_EXAMPLE}.")
-        item = Item(
+        mark: Belief | Literal[False] | None = next(marks, False)
+        count, marked = count + 1, marked + (mark is not False)
+        yield Item(
             sentences=tuple(sentences),
             question=words,
             answer=None if answer == NO_ANSWER else answer,
-            belief=marks[len(items)] if len(items) < len(marks) else None,
+            belief=mark or None,
             observers=tuple(observers) if any(observers) else None,
             line=at,
         )
-        items.append(item)
-    _check_asked(answer, source, text.rstrip().count("\n") + 1)
-    if trace and len(marks) != len(items):
+    if title and not last:
+        raise _unnumbered(source, title)
+    _check_asked(answer, source, final)
+    if trace and (marked := marked + sum(1 for _ in marks)) != count:
         raise SallyanneError(
-            f"{trace} has {len(marks)} lines for {len(items)} questions. Use the trace that was"
-            " made with this file, or move it away."
+            f"{trace} has {marked} lines for {count} questions. Use the trace that was made with"
+            " this file, or move it away."
         )
-    return items
+
+
+def _unnumbered(source: str, line: int) -> SallyanneError:
+    return SallyanneError(
+        f"{source}, line {line}: it does not start with a number. Use bAbI-style lines such as"
+        f" '1 Ann entered the hall.' and {_EXAMPLE}, JSON Lines, or CSV."
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -1,11 +1,12 @@
 """Write a copy of a data file with its wrong labels corrected, and nothing else changed."""
 
+import csv
 import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
-from sallyanne.datasets import babi
+from sallyanne.datasets import babi, tables
 from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.audit import Fault
 from sallyanne.datasets.items import Belief, Dataset
@@ -17,14 +18,21 @@ from sallyanne.files import read_text, write_text
 
 def write_fixed(source: Path, dataset: Dataset, faults: list[Fault], output: Path) -> None:
     """The trace and manifest beside the source are copied too, since they imply its rules."""
-    if dataset.format == "json":
-        data = json.loads(dataset.text)
-        rows = data.get("data", [data]) if isinstance(data, dict) else data
+    text = read_text(source)
+    if dataset.format == "csv":
+        text = _fixed_table(text.split("\n"), faults)
+    elif dataset.format == "json":
+        data = json.loads(text)
+        rows = (
+            data
+            if isinstance(data, list)
+            else next((v for k, v in data.items() if k.lower() == "data"), [data])
+        )
         for fault in faults:
             _fix_row(rows[fault.index], fault)
         text = json.dumps(data, indent=1, ensure_ascii=False) + "\n"
     else:
-        lines = dataset.text.split("\n")
+        lines = text.split("\n")
         for fault in faults:
             line = lines[fault.item.line - 1]
             if dataset.format == "babi":
@@ -44,6 +52,22 @@ def write_fixed(source: Path, dataset: Dataset, faults: list[Fault], output: Pat
         sha = hashlib.sha256(output.read_bytes()).hexdigest()
         manifest = json.loads(read_text(manifest_path(source)))
         write_manifest(output, manifest | {"sha256": sha, "corrected_labels": len(faults)})
+
+
+def _fixed_table(lines: list[str], faults: list[Fault]) -> str:
+    head = tables.header(lines)
+    assert head is not None
+    by_line, written = {fault.item.line: fault for fault in faults}, [head.names]
+    for at, cells in tables.records(lines, head, "the file"):
+        cells = [tables.uncovered(cell) for cell in cells]
+        if at in by_line:
+            row = _fix_row(dict(zip(head.names, cells, strict=False)), by_line[at])
+            cells = [
+                row[name] if name else cell for name, cell in zip(head.names, cells, strict=False)
+            ]
+        written.append(cells)
+    titles = csv.reader(lines[: head.line - 1], delimiter=head.delimiter)
+    return "\ufeff" + "".join(tables.write(cells, head.delimiter) for cells in (*titles, *written))
 
 
 def _fix_row(row: dict[str, Any], fault: Fault) -> dict[str, Any]:

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from sallyanne.stories.entries import Entry
+
 Belief = Literal["true", "false"]
-Format = Literal["babi", "jsonl", "json"]
+Format = Literal["babi", "jsonl", "json", "csv"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,6 +27,8 @@ class Item:
     """For each sentence, the numbers from 1 of those who the file says observe it."""
     cast: tuple[str, ...] = ()
     """The observers' names in order of number, where they are known."""
+    entries: tuple[Entry, ...] = ()
+    """The story, where it is more than sentences: chat messages, or events that were read."""
     line: int = 0
     """Where it stands in its file, from 1."""
     extra: Mapping[str, object] = field(default_factory=dict)
@@ -37,10 +41,13 @@ class Dataset:
     format: Format
     rules: str | None = None
     """The preset that the file's format or manifest implies."""
-    text: str = ""
 
     def where(self, item: Item) -> str:
-        return f"{'Row' if self.format == 'json' else 'Line'} {item.line}"
+        return where(self.format, item)
+
+
+def where(format: Format, item: Item) -> str:
+    return f"{'Row' if format == 'json' else 'Line'} {item.line}"
 
 
 def digest(items: Iterable[Item]) -> str:

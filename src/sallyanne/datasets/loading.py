@@ -1,18 +1,19 @@
 """Open a data file of any format that we know."""
 
-import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sallyanne.datasets import babi
-from sallyanne.datasets.items import Dataset, Format, Item
+from sallyanne.datasets import babi, tables
+from sallyanne.datasets.items import Dataset, Format, Item, where
 from sallyanne.errors import SallyanneError
-from sallyanne.files import STDIN, read_text, shown
+from sallyanne.files import STDIN, located, parse_json, read_lines, read_text, shown
 from sallyanne.minds.rules import PRESETS
 
 MANIFEST_VERSION = 1
+_TITLE_LINES = 20
 
 
 def manifest_path(path: Path) -> Path:
@@ -20,56 +21,95 @@ def manifest_path(path: Path) -> Path:
 
 
 class Parsed(NamedTuple):
-    rows: list[Item | SallyanneError]
-    """A broken JSON row stands as its error, so that the others can still be answered."""
+    rows: Iterator[Item | SallyanneError]
+    """A broken row stands as its error, so that the others can still be answered."""
     format: Format
     rules: str | None
-    text: str
 
 
 def parse(path: Path) -> Parsed:
-    """The rows of a file. Its contents, more than its name, say what format it has."""
-    text, source = read_text(path), shown(path)
+    """The rows of a file, read as they are needed. Its contents say what format it has."""
+    source, rest = shown(path), read_lines(path)
     rules = None if path == STDIN else _manifest_rules(manifest_path(path))
-    if re.match(r"\s*[{\[]", text) or path.suffix.lower() in (".jsonl", ".json"):
-        parsed = _parse_json(text, source, rules)
-    else:
-        trace = babi.trace_beside(path)
-        implied = rules or ("tomi" if trace else None)
-        parsed = Parsed([*babi.parse(text, source, trace)], "babi", implied, text)
-    if not parsed.rows:
-        raise SallyanneError(f"{source} holds no questions. Check that it is the one you meant.")
-    return parsed
+    start = _through_first_words(rest)
+    if not "".join(start).strip():
+        raise SallyanneError(f"{source} is empty. Check that it is the one you meant.")
+    if re.match(r"\s*(\{|\[\s*([][{]|$))", start[-1]) or path.suffix.lower() in (".jsonl", ".json"):
+        return _parse_json(start[-1], chain(start, rest), source, rules)
+    start += islice(rest, _TITLE_LINES)
+    lines = chain(start, rest)
+    if head := tables.header(start):
+        return Parsed(_table(lines, head, source), "csv", rules)
+    if path.suffix.lower() in (".csv", ".tsv"):
+        raise SallyanneError(
+            f"{source} has no row that names the columns story, question and answer. Add it at the"
+            " top, with commas, semicolons or tabs between them."
+        )
+    trace = babi.trace_beside(path)
+    return Parsed(babi.parse(lines, source, trace), "babi", rules or ("tomi" if trace else None))
 
 
-def load(path: Path) -> Dataset:
-    """A labelled file, all of whose rows are sound."""
-    rows, format, rules, text = parse(path)
-    dataset = Dataset([], format, rules, text)
-    for row in rows:
+def labelled(path: Path, parsed: Parsed) -> Iterator[Item]:
+    """The rows of a file that must all be sound and have labels."""
+    row = None
+    for row in parsed.rows:
         if isinstance(row, SallyanneError):
             raise row
         if not row.labelled:
             raise SallyanneError(
-                f'{shown(path)}, {dataset.where(row).lower()}: "answer" is missing. Add it (null'
-                " for \"doesn't know\"), or use 'ask --batch' for questions without labels."
+                f'{shown(path)}, {where(parsed.format, row).lower()}: "answer" is missing. Add it'
+                f' ({babi.NO_ANSWER if parsed.format == "csv" else "null"} for "doesn\'t know"), or'
+                " use 'ask --batch' for questions without labels."
             )
-        dataset.items.append(row)
-    return dataset
+        yield row
+    if row is None:
+        raise no_questions(path)
 
 
-def _parse_json(text: str, source: str, rules: str | None) -> Parsed:
+def no_questions(path: Path) -> SallyanneError:
+    return SallyanneError(f"{shown(path)} holds no questions. Check that it is the one you meant.")
+
+
+def load(path: Path) -> Dataset:
+    parsed = parse(path)
+    return Dataset(list(labelled(path, parsed)), parsed.format, parsed.rules)
+
+
+def _through_first_words(lines: Iterator[str]) -> list[str]:
+    start = []
+    for line in lines:
+        start.append(line)
+        if line.strip():
+            break
+    return start
+
+
+def _table(
+    lines: Iterable[str], head: tables.Header, source: str
+) -> Iterator[Item | SallyanneError]:
+    from sallyanne.datasets import rows
+
+    def item(cells: list[str], at: int) -> Item:
+        with located(f"{source}, line {at}"):
+            row = tables.to_row(cells, head)
+        return rows.to_item(row, f"{source}, line {at}", at)
+
+    return (_caught(item, cells, at) for at, cells in tables.records(lines, head, source))
+
+
+def _parse_json(first: str, lines: Iterable[str], source: str, rules: str | None) -> Parsed:
     from sallyanne.datasets import rows  # Pydantic takes a tenth of a second to import.
 
-    if (whole := rows.whole(text, source)) is None:
-        lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not rows.starts_whole(first):
+        numbered = ((at, line) for at, line in enumerate(lines, 1) if line.strip())
         return Parsed(
-            [_caught(rows.parse_line, ln, source, at) for at, ln in lines], "jsonl", rules, text
+            (_caught(rows.parse_line, ln, source, at) for at, ln in numbered), "jsonl", rules
         )
-    found = [_caught(rows.to_item, r, f"{source}, row {at}", at) for at, r in enumerate(whole, 1)]
-    keys = next((row.extra.keys() for row in found if isinstance(row, Item)), ())
-    is_hitom = "question_order" in keys and "deception" in keys
-    return Parsed(found, "json", rules or ("hitom" if is_hitom else None), text)
+    whole = rows.whole("\n".join(lines), source)
+    keys = whole[0].keys() if whole and isinstance(whole[0], dict) else ()
+    is_hitom = {"question_order", "deception"} <= {name.strip().lower() for name in keys}
+    found = (_caught(rows.to_item, r, f"{source}, row {at}", at) for at, r in enumerate(whole, 1))
+    return Parsed(found, "json", rules or ("hitom" if is_hitom else None))
 
 
 def _caught(read: Callable[..., Item], *arguments: object) -> Item | SallyanneError:
@@ -83,7 +123,8 @@ def _manifest_rules(path: Path) -> str | None:
     if not path.is_file():
         return None
     try:
-        manifest = json.loads(read_text(path))
+        with located(str(path)):
+            manifest = parse_json(read_text(path))
         version, rules = manifest["format_version"], manifest["rules"]
         if version > MANIFEST_VERSION:
             raise SallyanneError(f"{path} has the newer format {version}. Upgrade sallyanne.")

@@ -1,6 +1,5 @@
 """JSON rows: one a line, or all in one array as Hi-ToM has them."""
 
-import json
 import re
 from functools import lru_cache
 from typing import Any, Literal
@@ -10,7 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from sallyanne.datasets.items import Item
 from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
+from sallyanne.files import parse_json
 from sallyanne.minds.rules import preset
+from sallyanne.stories import reading_json
+from sallyanne.stories.entries import Entry
+from sallyanne.stories.opening import from_list
 
 VERSION = 1
 _EXAMPLE = '{"story": "...", "question": "..."}'
@@ -67,15 +70,10 @@ class Row(BaseModel):
 
 
 def load_json(text: str, where: str) -> Any:
-    """NaN, which is how some tools write a missing value, becomes null."""
     try:
-        return json.loads(text, parse_constant=lambda name: None)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
-        problem = f"{error.msg.removesuffix(' at')} at {place}"
-    except (RecursionError, ValueError):
-        problem = "it nests too deeply or holds too long a number"
-    raise SallyanneError(f"{where}: not valid JSON ({problem}). A row looks like {_EXAMPLE}.")
+        return parse_json(text)
+    except SallyanneError as error:
+        raise SallyanneError(f"{where}: {error} A row looks like {_EXAMPLE}.") from None
 
 
 def to_item(data: object, where: str, line: int) -> Item:
@@ -90,11 +88,13 @@ def to_item(data: object, where: str, line: int) -> Item:
 def _item(raw: dict[str, Any], line: int) -> Item:
     # A key of ours may come in another case, unless it is there in ours too.
     data = {name.strip().lower(): value for name, value in raw.items()} | raw
+    if entries := _entries(data.get("story")):
+        data["story"] = "-"
     try:
         row = Row.model_validate({name: data[name] for name in Row.model_fields if name in data})
     except ValidationError as error:
         raise SallyanneError(_problem(error)) from None
-    if not (sentences := _split(row.story)):
+    if not (sentences := tuple(map(str, entries)) or _split(row.story)):
         raise SallyanneError('"story" is empty. Give it at least one sentence.')
     if row.observers is not None and (
         len(row.observers) != len(sentences)
@@ -115,9 +115,17 @@ def _item(raw: dict[str, Any], line: int) -> Item:
         belief=row.belief if row.belief in ("true", "false") else None,
         observers=None if row.observers is None else tuple(map(tuple, row.observers)),
         cast=tuple(row.cast or ()),
+        entries=entries,
         line=line,
         extra=raw,
     )
+
+
+def _entries(story: object) -> tuple[Entry, ...]:
+    if isinstance(story, dict) and reading_json.KEY in story:
+        return tuple(reading_json.parse(story, '"story"')[1])
+    is_chat = isinstance(story, list) and any(isinstance(line, dict) for line in story)
+    return tuple(from_list(story, '"story"')) if is_chat else ()
 
 
 def _problem(error: ValidationError) -> str:
@@ -135,12 +143,14 @@ def parse_line(text: str, source: str, line: int) -> Item:
     return to_item(load_json(text, where), where, line)
 
 
-def whole(text: str, source: str) -> list[Any] | None:
-    """The rows of a file that is one JSON value, or None for JSON Lines."""
-    first = text.lstrip().partition("\n")[0].strip()
-    if not re.fullmatch(r'\[.*|\{\s*("data"\s*:.*)?', first):
-        return None
+def starts_whole(first: str) -> bool:
+    """Whether a file that starts with this line is one JSON value, rather than JSON Lines."""
+    return re.fullmatch(r'\[.*|\{\s*("data"\s*:.*)?', first.strip(), re.IGNORECASE) is not None
+
+
+def whole(text: str, source: str) -> list[Any]:
     data = load_json(text, source)
     if isinstance(data, dict):
-        data = data["data"] if isinstance(data.get("data"), list) else [data]
+        inner = next((rows for name, rows in data.items() if name.lower() == "data"), None)
+        data = inner if isinstance(inner, list) else [data]
     return data if isinstance(data, list) else [data]

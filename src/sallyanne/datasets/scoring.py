@@ -6,15 +6,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sallyanne.answers import Answer
-from sallyanne.datasets.answering import story_of
+from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.items import Belief, Item
 from sallyanne.datasets.locations import read_label
 from sallyanne.datasets.truths import true_answer
 from sallyanne.english.questions import outline
 from sallyanne.english.words import key
 from sallyanne.minds.rules import EVERYDAY
+from sallyanne.stories.story import Reader
 
 _Z = 1.959964
+_OTHER = 1_000_000
 _ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -81,46 +83,74 @@ def kind_of(item: Item) -> tuple[int, str]:
     """The column that a question counts in, with its rank among the columns."""
     shape = outline(item.question)
     if shape is None:
-        return 1_000_000, "other"
+        return _OTHER, "other"
     if not shape.order:
         return (-1, "memory") if shape.in_the_past else (0, "reality")
     named = shape.order <= len(_ORDINALS)
     return shape.order, f"{_ORDINALS[shape.order - 1]}_order" if named else f"order_{shape.order}"
 
 
-def belief_of(item: Item) -> Belief | None:
+def belief_of(item: Item, reader: Reader = "auto") -> Belief | None:
     """The file's own mark or, failing that, whether the label differs from the real answer."""
     if item.belief is not None:
         return item.belief
-    reality = true_answer(story_of(item.sentences, EVERYDAY.name), item.question, item.choices)
+    reality = true_answer(
+        Tracker(reader=reader).story(item, EVERYDAY.name), item.question, item.choices
+    )
     if reality.status != "answered":
         return None
     return "true" if is_correct(item, reality) else "false"
 
 
-def score(items: Sequence[Item], answers: Sequence[Answer]) -> Report:
-    stories: dict[tuple[str, ...], int] = {}
-    cells: defaultdict[tuple[str, tuple[int, str]], list[tuple[int, bool]]] = defaultdict(list)
-    everything = (-2, "all")
-    for item, answer in zip(items, answers, strict=True):
-        outcome = stories.setdefault(item.sentences, len(stories)), is_correct(item, answer)
-        kind = kind_of(item)
-        belief = belief_of(item) if kind[0] > 0 else None
+class Scorer:
+    """Takes one answer at a time, and keeps only its outcome."""
+
+    _ALL = (-2, "all")
+
+    def __init__(self, reader: Reader = "auto") -> None:
+        self._reader = reader
+        self._stories: dict[int, int] = {}
+        self._cells: defaultdict[tuple[str, tuple[int, str]], list[int]] = defaultdict(list)
+        """Each outcome is twice the story's number, plus 1 if it was right."""
+        self._unreadable = self._with_unread = 0
+        self._rules: dict[str, None] = {}
+
+    def add(self, item: Item, answer: Answer, correct: bool) -> None:
+        story = self._stories.setdefault(hash(item.sentences), len(self._stories))
+        kind, outcome = kind_of(item), 2 * story + correct
+        belief = belief_of(item, self._reader) if 0 < kind[0] < _OTHER else None
         for row in ("overall", f"{belief}_belief") if belief else ("overall",):
-            cells[row, everything].append(outcome)
-            cells[row, kind].append(outcome)
-    columns = sorted({column for _, column in cells})
-    failed = {story for story, right in cells["overall", everything] if not right}
-    return Report(
-        table={
-            row: {kind[1]: tally(cells[row, kind]) for kind in columns if (row, kind) in cells}
-            for row in ("overall", "true_belief", "false_belief")
-        },
-        joint=tally((story, story not in failed) for story in stories.values()),
-        unreadable=sum(answer.status == "unreadable" for answer in answers),
-        with_unread=sum(bool(answer.unread) for answer in answers),
-        rules=tuple(dict.fromkeys(answer.rules for answer in answers)),
-    )
+            self._cells[row, self._ALL].append(outcome)
+            self._cells[row, kind].append(outcome)
+        self._unreadable += answer.status == "unreadable"
+        self._with_unread += bool(answer.unread)
+        self._rules[answer.rules] = None
+
+    def report(self) -> Report:
+        cells = self._cells
+        columns = sorted({column for _, column in cells})
+        failed = {outcome // 2 for outcome in cells["overall", self._ALL] if not outcome % 2}
+        return Report(
+            table={
+                row: {
+                    kind[1]: tally((outcome // 2, outcome % 2 == 1) for outcome in cells[row, kind])
+                    for kind in columns
+                    if (row, kind) in cells
+                }
+                for row in ("overall", "true_belief", "false_belief")
+            },
+            joint=tally((story, story not in failed) for story in self._stories.values()),
+            unreadable=self._unreadable,
+            with_unread=self._with_unread,
+            rules=tuple(self._rules),
+        )
+
+
+def score(items: Sequence[Item], answers: Sequence[Answer]) -> Report:
+    scorer = Scorer()
+    for item, answer in zip(items, answers, strict=True):
+        scorer.add(item, answer, is_correct(item, answer))
+    return scorer.report()
 
 
 def tally(outcomes: Iterable[tuple[int, bool]]) -> Score:

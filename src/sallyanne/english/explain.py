@@ -23,7 +23,7 @@ def explain(question: Question, finding: Finding) -> str:
             return "The story does not say."
         if finding.value is None:
             return f"The story does not say, as of line {finding.line}."
-        return f"Line {finding.line} made it so."
+        return f"Line {finding.line} {'made it' if finding.source == 'reality' else 'says'} so."
 
     subject, line = _subject(chain), finding.line
     together = " together" if len(set(chain)) > 1 else ""

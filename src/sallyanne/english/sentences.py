@@ -14,7 +14,9 @@ _HEADING_OR_RULE = re.compile(r"#+\s|[-*_=~# ]*$|title:", re.I)
 _STOP = re.compile(r"(?<=[.!?])[\"')\]*]{0,2} |(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Mx|Dr|St|Prof|Capt|Sgt|Rev|Lt|vs|e\.g|i\.e|mrs?|dr)\.$")
 _TRAILS_OFF = re.compile(r"(?:\.\.|\b[ap]\.m|etc|\bNo)\.$|[.!?][\"']$")
-_SAID = re.compile(r"(?:\w+ ){1,2}(?:ask|sa[iy]|call|shout|whisper|cri|repli|exclaim|yell)\w*[.,]")
+_SAID = re.compile(
+    r"(?:\w+ ){1,2}(?:ask|sa[iy]|call|shout|whisper|cri|repli|exclaim|yell)\w*(?:\.|, (?!\"))"
+)
 _PLAIN = str.maketrans(
     "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", '\'\'"""""', "\ufeff\u200b\u00ad"
 )

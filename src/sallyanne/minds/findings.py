@@ -49,7 +49,7 @@ def find(history: History, question: Question) -> Finding:
         cast = history.cast.bits
         return Finding(tuple(name for name in cast if _knows(mind, name, fact, only_if_so)))
 
-    belief = _believe(mind, fact)
+    belief = believe(mind, fact)
     value = belief.value
     if question.asks != "value":
         observer = Mind(history, question.chain[:-1], now)
@@ -76,7 +76,7 @@ def outer_places(history: History, question: Question) -> list[str]:
 
 def _deed(mind: Mind, deed: Deed) -> Finding:
     if deed.line is None or not mind.people:
-        return Finding(deed.doer or deed.line is not None, deed.line, "reality")
+        return Finding(deed.detail or deed.line is not None, deed.line, "reality")
     history = mind.history
     shown = [moment for moment in history.shown.get(deed.thing, ()) if moment.line == deed.line]
     if mind.chain.covers(shown[-1] if shown else history.moments[history.time_after(deed.line)]):
@@ -86,9 +86,9 @@ def _deed(mind: Mind, deed: Deed) -> Finding:
 
 def _knows(observer: Mind, person: str, fact: Fact, only_if_so: bool) -> bool:
     mind = Mind(observer.history, (*observer.people, person), observer.now)
-    theirs = _believe(mind, fact).value
+    theirs = believe(mind, fact).value
     known = theirs is True if only_if_so else theirs is not None
-    if not known or theirs != _believe(observer, fact).value:
+    if not known or theirs != believe(observer, fact).value:
         return False
     if not isinstance(fact, Where) or fact.level != "place":
         return True
@@ -98,7 +98,7 @@ def _knows(observer: Mind, person: str, fact: Fact, only_if_so: bool) -> bool:
     return all(a == b for a, b in pairs if a and b and a.is_room == b.is_room)
 
 
-def _believe(mind: Mind, fact: Fact) -> Belief[Value]:
+def believe(mind: Mind, fact: Fact) -> Belief[Value]:
     match fact:
         case Where():
             return _where(mind, fact)
@@ -211,7 +211,7 @@ def _time(history: History, question: Question) -> int:
             return history.time_after(line)
         case Beginning() if fact is not None:
             for time in sorted(_changes(Mind(history, (), history.end), fact, 0)):
-                if _believe(Mind(history, (), time), fact).value is not None:
+                if believe(Mind(history, (), time), fact).value is not None:
                     return time
             return -1
         case BeforeArrival(room) if fact is not None:

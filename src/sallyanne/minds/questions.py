@@ -40,12 +40,13 @@ class Condition:
 
 @dataclass(frozen=True, slots=True)
 class Deed:
-    """What a line tells of a thing or person: whether a chain perceived it, or else who did it."""
+    """What a line tells of a thing or person: whether a chain perceived it, or else a detail."""
 
     thing: str
     line: int | None
     """None if it never happened."""
-    doer: str | None = None
+    detail: str | None = None
+    """Who did it, or where they put it."""
 
 
 Fact = Where | Contents | Labelled | Condition | Deed | Place | SetState

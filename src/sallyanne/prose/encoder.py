@@ -53,7 +53,7 @@ def _download(name: str) -> Path:
     except Exception as error:  # The hub's client raises errors of several HTTP libraries.
         raise ReaderUnavailableError(
             f"Reading ordinary English needs the encoder {REPOSITORY} (23 MB), which could not be"
-            f" downloaded ({type(error).__name__}), so only the patterns were used. Go online"
+            f" downloaded ({type(error).__name__}). Go online"
             f" once, or set {_FOLDER} to a folder that holds a copy."
         ) from None
     finally:
@@ -64,7 +64,7 @@ def model_bytes() -> bytearray:
     data = bytearray(path(MODEL).read_bytes())
     if hashlib.sha256(data).hexdigest() != _SHA256:
         raise ReaderUnavailableError(
-            f"{path(MODEL)} is damaged or of another version, so only the patterns were used."
+            f"{path(MODEL)} is damaged or of another version."
             f" Delete it to fetch revision {REVISION[:7]} again."
         )
     return data
@@ -81,9 +81,7 @@ class Pieces:
         except ReaderUnavailableError:
             raise
         except Exception:  # The library raises nothing narrower.
-            raise ReaderUnavailableError(
-                f"{path(TOKENIZER)} is damaged, so only the patterns were used. Delete it."
-            ) from None
+            raise ReaderUnavailableError(f"{path(TOKENIZER)} is damaged. Delete it.") from None
         # From tokenizers 1.0 on, only the compiled form encodes.
         self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
         self._known: dict[str, list[int]] = {}

@@ -52,6 +52,8 @@ class Mention:
     joined: bool = False
     """Whether it is part of a list, as in "Ann and Bob"."""
     quoted: bool = False
+    lean: float = 0.0
+    """From -1 for surely a man to 1 for surely a woman."""
 
     @property
     def is_person(self) -> bool:

@@ -67,7 +67,8 @@ class Head:
         return self._linear(f"{name}.out", np.maximum(left + right + left * right + distance, 0))
 
     def _linear(self, name: str, x: Array) -> Array:
-        return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        y: Array = x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        return y
 
 
 def _adapt(model: bytearray, matrix: int, scales: int, change: Array) -> None:

@@ -29,3 +29,5 @@ GREETINGS, FAREWELLS, NARRATORS = _words("greetings"), _words("farewells"), _wor
 COUPLES, PASSING = _words("couples"), _words("passing")
 PACKAGING, PACKAGED = _words("packaging"), _words("packaged")
 LYING, LATER = _words("lying"), _words("later")
+COUNTS: dict[str, int] = _LISTS["counts"]
+ELSEWHERE = _words("elsewhere")

@@ -103,10 +103,25 @@ class Narration:
         for person in people:
             match kind:
                 case "enter" | "back":
+                    is_here = person in scene.rooms and not scene.is_away(person)
+                    if (
+                        kind == "back"
+                        and is_here
+                        and not scene.is_live
+                        and person not in scene.went_off
+                    ):
+                        self._witnessing.was_gone(person)
                     scene.arrive(person, room, again=kind == "back")
                 case "go":
                     scene.depart(person, self._room(frame, "from") or self._room(frame, "at"), room)
                 case "here":
+                    if frame.word.lower() == "alone" and not people[1:]:
+                        self._witnessing.expect_absent(scene.company(person))
+                    if (
+                        frame.word.lower() in lexicon.STAYING
+                        and scene.went_off.get(person) == scene.line
+                    ):
+                        scene.arrive(person, room, again=True)  # "They parted: he stayed."
                     scene.be_present(person, room, still=frame.word.lower() in lexicon.STAYING)
                 case "away":
                     scene.be_absent(person, room)
@@ -194,14 +209,15 @@ class Narration:
     def _move(self, frame: Frame, people: Sequence[str], move: Move) -> None:
         scene, person = self._scene, move.person
         here = scene.rooms.get(person, UNNAMED)
-        if move.room is not None and move.container is not None and here == UNNAMED:
+        is_elsewhere = (move.room or "").partition(" ")[0] in lexicon.ELSEWHERE
+        if move.room and move.container is not None and here == UNNAMED and not is_elsewhere:
             scene.be_present(person, None)
             scene.be_present(person, move.room, still=True)
             here = move.room
         for helper in people[1:]:
             scene.be_present(helper, None)
         # To be told that something is put in the shed is not to be told that it was out of sight.
-        is_errand = frame.kind == "put" and move.room is not None and move.room != here
+        is_errand = frame.kind == "put" and move.room not in (None, here) and not is_elsewhere
         onlookers = (*people[1:], *(scene.company(person) if is_errand else ()))
         was_here = person in scene.rooms and here is not None
         scene.act(replace(move, onlookers=tuple(dict.fromkeys(onlookers))))
@@ -222,7 +238,8 @@ class Narration:
         holders = scene.holders.get(thing, [])
         if frame.kind == "carry" and person is not None:
             self._take(frame, person)
-            scene.depart(person, self._room(frame, "from"), None)
+            if not self.referents.is_followed_by(frame, "put"):
+                scene.depart(person, self._room(frame, "from"), None)
         elif person is not None and holders[-1:] == [person]:
             before = next((name for name in reversed(holders) if name != person), None)
             container = before if before in self._things.containers else None

@@ -8,6 +8,7 @@ from sallyanne.prose.frames import PRONOUNS, Mention
 from sallyanne.prose.spelling import Index, Salience, head, stems
 
 NARRATOR = "I"
+_LEANS = {"woman": 1, "man": -1}
 _GENDERS = {"she": "woman", "he": "man", "her": "woman", "his": "man"}
 
 Preference = Callable[[str], float]
@@ -23,7 +24,8 @@ class People:
         self.names = names
         self.salience = Salience()
         self._index = Index()
-        self._genders: dict[str, str] = {}
+        self._leans: dict[str, list[float]] = {}
+        """The sum and the count of the signs of each person's gender, as in `Mention.lean`."""
         self._roles: dict[str, tuple[str, str]] = {}
         """For "her daughter", the word "daughter" and whose she is."""
         self._group: tuple[str, ...] = ()
@@ -63,12 +65,11 @@ class People:
         both = [mention] if alias is None else [mention, alias]
         both.sort(key=lambda each: not each.text.istitle() or bool(each.determiner))
         name = next(filter(None, map(self.known, both)), None)
-        name = name or self.described(mention) or self.meet(both[0].text)
+        name = name or (None if alias else self.described(mention)) or self.meet(both[0].text)
         for each in both:
             if head(each.text) not in lexicon.ANYONE:
                 self._index.add(each.text, name)
-            if each.sort in _GENDERS.values():
-                self._genders.setdefault(name, each.sort)
+            self._note(name, each.lean, 3 if each.text.islower() else 1)
             if owner := self.owner(each.determiner, but=name):
                 self._roles.setdefault(name, (_usual(each.text), owner))
         return name
@@ -102,7 +103,16 @@ class People:
     def confirm(self, name: str, mention: Mention) -> None:
         """A pronoun tells us the gender of a name that we could not place."""
         if gender := _GENDERS.get(PRONOUNS.get(mention.text.lower(), "")):
-            self._genders.setdefault(name, gender)
+            self._note(name, _LEANS[gender], 2)
+
+    def _note(self, name: str, lean: float, weight: int) -> None:
+        if abs(lean) > 0.2:
+            total = self._leans.setdefault(name, [0.0, 0.0])
+            total[:] = total[0] + weight * lean, total[1] + weight
+
+    def _agreement(self, name: str, gender: str) -> float:
+        total, count = self._leans.get(name, (0.0, 1.0))
+        return _LEANS.get(gender, 0) * total / count
 
     def several(self, mention: Mention, present: Collection[str]) -> tuple[str, ...]:
         """Whom "they", "we", "everyone" or "the two sisters" means. Empty if they are new."""
@@ -119,10 +129,12 @@ class People:
 
     def group(self, mention: Mention) -> tuple[str, ...]:
         ranked = sorted(self.salience, key=self.salience.__getitem__, reverse=True)
+        ranked.sort(key=lambda name: not name.istitle() and not mention.is_pronoun)
         two = tuple([name for name in ranked if name != NARRATOR or len(ranked) < 3][:2])
+        if count := lexicon.COUNTS.get(head(mention.text)):
+            return tuple(ranked[:count]) if len(ranked) >= count else ()
         if mention.is_pronoun or not lexicon.COUPLES.isdisjoint(mention.text.lower().split()):
-            is_new = not mention.is_pronoun and not two[1:]
-            return () if is_new else self._group or tuple(self.groups()[:1]) or two
+            return self._group or tuple(self.groups()[:1]) or (two if two[1:] else ())
         if self.known(mention) or mention.determiner != "the":
             return ()
         return self._group or (two if two[1:] and all(name.istitle() for name in two) else ())
@@ -142,12 +154,11 @@ class People:
 
     def _gender_score(self, name: str, gender: str) -> float:
         """The tagger's guess at a name's gender counts for much, but can be outweighed."""
-        if gender == "person" or self._genders.get(name) == gender:
-            return 0.0
-        return -3.9 if name in self._genders else -0.25
+        agreement = self._agreement(name, gender)
+        return 3.9 * agreement if agreement < -0.1 else 0.25 * (agreement - (gender in _LEANS))
 
     def _suits(self, name: str, sort: str) -> bool:
-        return sort not in _GENDERS.values() or self._genders.get(name, sort) == sort
+        return self._agreement(name, sort) > -0.5
 
     def _by_relation(self, mention: Mention) -> str | None:
         for name, (role, owner) in self._roles.items():

@@ -101,6 +101,14 @@ class QuestionReader:
             raise unreadable(self._text)
         if fact is None and not chain:
             raise unreadable(self._text)
+        is_put = bool(events) and events[0].kind == "put" and bool(events[0].all("who"))
+        if is_put and isinstance(fact, Where) and not (chain or kinds & {"now", "before", "after"}):
+            line, event = self._find(
+                events, fact, earliest="first" in kinds
+            )  # "Where did Ann put it?"
+            assert isinstance(event, Move | Place)
+            if place := event.container or event.room:
+                return Question(Deed(fact.thing, line, place))
         when = self._when(kinds, events, fact, chain)
         that = isinstance(fact, Place | SetState) and not {"if", "whether"} & {*self._text.split()}
         if "knowers" in kinds:
@@ -124,7 +132,7 @@ class QuestionReader:
             if "before" in kinds and is_first_place and not chain:
                 return Beginning()  # The one sentence says where it was and where it went.
             return AfterLine(line - ("before" in kinds))
-        if is_put and not chain and "now" not in kinds:  # "Where did Ann put it?"
+        if is_put and not chain and "now" not in kinds:
             return AfterLine(self._find(events, fact, earliest="first" in kinds)[0])
         return Beginning() if "first" in kinds else None
 
@@ -186,6 +194,10 @@ class QuestionReader:
             name = next(iter(group := people.group(mention)), None)
             if group[1:]:
                 self.notes.append(f"Of {words.listed(group)}, the answer is for {name}.")
+        unnamed = [who for who in ("he", "she") if people.names.kind(who.title())]
+        if name not in self._scene.rooms and len(unnamed) == 1 and not meaning:
+            self.notes.append(f"The story's {unnamed[0]!r} was taken to be {mention.text}.")
+            return people.names.find(unnamed[0])
         return name or people.names.find(mention.text, "person")
 
     def _thing(self, mention: Mention | None, use: Use) -> str:
@@ -199,6 +211,9 @@ class QuestionReader:
             if found is None and (mention.is_person or self._people.known(mention)):
                 return self._person(mention)
             vague = lexicon.ANYTHING if use == "item" else lexicon.ANY_CONTAINER | lexicon.LABELS
+            if use == "item" and (guess := things.guess_for(found or mention.text)):
+                self.notes.append(f"The story's 'it' was taken to be the {mention.text}.")
+                return guess
             if found or head(mention.text) not in vague:
                 return found or things.names.find(mention.text)
         elif mention is not None and PRONOUNS[mention.text.lower()] in ("she", "he", "I", "you"):
@@ -273,7 +288,7 @@ class QuestionReader:
         self, frames: Sequence[Frame], fact: Fact | None, *, earliest: bool = False
     ) -> tuple[int, Event]:
         """The latest event that fits the one that a question names, with its line."""
-        if not frames and not isinstance(fact, Where):
+        if not frames and not (isinstance(fact, Where) and " move" in self._text):
             raise unreadable(self._text)
         frame = frames[0] if frames else Frame("put", word="before")
         wanted = {"person": self._person(who)} if (who := frame.one("who")) else {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from sallyanne.english.builder import Builder
 from sallyanne.english.names import Names
@@ -16,6 +17,7 @@ from sallyanne.minds.events import (
     Label,
     Move,
     Place,
+    SetState,
     Take,
     handled,
     people_in,
@@ -35,6 +37,11 @@ from sallyanne.prose.witnessing import Manner, Witnessing
 SURE = 0.7
 """A sentence with any decision less probable than this is listed as unread."""
 _QUOTATION = re.compile(r'"([^"]+)"\.?')
+_ANOTHER_TIME = re.compile(
+    r"(?:\w+,? ){0,3}(?:(?:next|following|that|in the|during the) (?:morning|day|night|evening|"
+    r"afternoon|week)|overnight|at night|on \w+day|(?:hours?|days?|weeks?) later)\b",
+    re.IGNORECASE,
+)
 _TALK = ("say", "call", "reveal", "think")
 _REMARKS = ("watch", "spy", "miss", "busy", "sneak")
 _PLAIN_FORMS = ("enter", "leave", "move", "go", "aside", "claim", "believe", "witnesses")
@@ -45,11 +52,11 @@ class ProseReader:
         self.names = Names()
         self.scene = Scene()
         self.people, self.things = People(self.names), Things(self.names)
-        self.witnessing = Witnessing(self.scene)
-        self.talk = Talk(self.things, self.scene, self.witnessing)
-        self.unread: dict[int, None] = {}
         self.notes: list[str] = []
         """Warnings about the reading."""
+        self.witnessing = Witnessing(self.scene, self.notes)
+        self.talk = Talk(self.things, self.scene, self.witnessing)
+        self.unread: dict[int, None] = {}
         self._learned = learned
         self._builder = Builder(self.names)
         self._remarks: list[tuple[Manner, str]] = []
@@ -107,6 +114,7 @@ class ProseReader:
     def narrate(self, sentence: str, narrator: str | None = None) -> None:
         """In someone's own stage directions, they are the "I"."""
         first = len(self.scene.lines[-1].parts)
+        self.things.hear(sentence)
         if (quote := _QUOTATION.fullmatch(sentence)) and self._learned:
             return self._overhear(sentence, quote[1])
         form = match_sentence(sentence)
@@ -114,7 +122,8 @@ class ProseReader:
             return
         tagged = self.tag(sentence, "story")
         is_sure = tagged is not None and tagged.confidence >= SURE
-        if form and not is_sure and self._by_pattern(form, sentence):
+        is_idiom = tagged is not None and form is not None and form.kind in ("leave", "take")
+        if form and not is_sure and not is_idiom and self._by_pattern(form, sentence):
             return
         if tagged is None:
             self.scene.add_part(sentence)
@@ -122,6 +131,9 @@ class ProseReader:
             return self.doubt(first)
         narration = self.referents(tagged, None, (), narrator)
         narration.is_later = not lexicon.LATER.isdisjoint(WORD.findall(sentence.lower())[:5])
+        if _ANOTHER_TIME.match(sentence) and not self.scene.is_live and self.things.items:
+            named = narration.referents.everyone()
+            self.witnessing.expect_absent([p for p in self.scene.present() if p not in named])
         self._play(sentence, tagged, narration)
         narration.referents.close()
         self._remarks += narration.remarks
@@ -133,8 +145,16 @@ class ProseReader:
         """Speech with no speaker named is taken to be from whoever spoke last."""
         speaker = self.talk.last_speaker or next(iter(self.people.salience), None)
         self.scene.add_part(sentence)
+        facts = self._quoted(words, speaker) if speaker else []
+        if speaker is None or not facts:
+            return self.scene.emit(Aside((), sentence, witnesses=self.talk.last_audience))
+        self.talk.take_at_their_word(speaker, facts)
+        self.talk.say(speaker, (self.talk.last_audience or ())[1:], facts)
+
+    def _quoted(self, words: str, speaker: str) -> list[Place | SetState]:
+        """What a quotation claims, read one sentence at a time."""
         facts = []
-        for said in sentences(words) if speaker else ():
+        for said in sentences(words):
             tagged = self.tag(said, "speech")
             if (
                 tagged
@@ -142,14 +162,14 @@ class ProseReader:
                 and {"be", "put"} & {f.kind for f in tagged.frames}
             ):
                 facts += self.talk.facts(tagged.frames, self.referents(tagged, speaker, ()))
-        if speaker is None or not facts:
-            return self.scene.emit(Aside((), sentence, witnesses=self.talk.last_audience))
-        self.talk.take_at_their_word(speaker, facts)
-        self.talk.say(speaker, (self.talk.last_audience or ())[1:], facts)
+        return facts
 
     def _play(self, sentence: str, tagged: Tagged, narration: Narration) -> None:
         scene, referents = self.scene, narration.referents
-        real = [frame for frame in tagged.frames if not frame.flags & {"said", "thought"}]
+        thinks = any(frame.kind == "think" for frame in tagged.frames)
+        thinks |= not lexicon.INNER.isdisjoint(WORD.findall(sentence.lower()))
+        unreal = {"said", "thought"} if thinks else {"said"}
+        real = [frame for frame in tagged.frames if not frame.flags & unreal]
         quoted = [frame for frame in tagged.frames if frame not in real]
         if quoted and not any(frame.kind in ("say", "think") for frame in real):
             real.append(Frame("say" if "said" in quoted[0].flags else "think"))
@@ -165,7 +185,14 @@ class ProseReader:
             scene.part = first + max(sum(part.start <= frame.position for part in parts) - 1, 0)
             if frame.kind in _TALK:
                 content = [each for each in quoted if _teller(each, real) is frame]
-                self.talk.happen(frame, content, narration, is_bare=_is_bare(sentence, tagged))
+                words = "" if quoted else " ".join(_QUOTATION.findall(sentence))
+                self.talk.happen(
+                    frame,
+                    content,
+                    narration,
+                    partial(self._quoted, words),
+                    is_bare=_is_bare(sentence, tagged),
+                )
             elif not (frame.kind == "away" and self._is_over(frame, real, narration)):
                 narration.happen(frame)
         for scene.part, part in enumerate(parts, first):

@@ -42,12 +42,9 @@ class Referents:
             if mention.is_pronoun or mention.sort == "group" or self._is_nobody(mention):
                 continue
             alias = mention.same_as or aliases.get(mention.position)
-            is_aside = mention.position not in fills and mention.determiner in ("a", "an")
-            is_aside &= mention is not self._tagged.mentions[0]
             if (self.speaker is not None or mention.quoted) and mention.position not in fills:
                 continue  # People who are only talked about are not of the cast.
-            if not is_aside or alias:
-                self._found[mention.position] = (self._people.named(mention, alias),)
+            self._found[mention.position] = (self._people.named(mention, alias),)
         named = {name for names in self._found.values() for name in names}
         weight, subjects = 1.0, dict[str, str]()
         for mention in mentions:
@@ -80,9 +77,17 @@ class Referents:
         return tuple(dict.fromkeys(names))
 
     def everyone(self) -> tuple[str, ...]:
-        """The people whom the sentence mentions, in its order."""
+        """The people whom the sentence mentions, in its order, but for passers-by."""
         found = sorted(self._found.items())
-        return tuple(dict.fromkeys(name for _, names in found for name in names))
+        fills = {m.position for f in self._tagged.frames for ms in f.roles.values() for m in ms}
+        mentioned = ((at, name) for at, names in found for name in names)
+        rooms = self._scene.rooms
+        return tuple(
+            {n: None for at, n in mentioned if at in fills or n in rooms or not n.islower()}
+        )
+
+    def is_followed_by(self, frame: Frame, kind: str) -> bool:
+        return any(f.kind == kind and f.position > frame.position for f in self._tagged.frames)
 
     def person(self, frame: Frame, role: str = "who") -> str | None:
         return next(iter(self.people(frame, role)), None)
@@ -100,7 +105,10 @@ class Referents:
         things, doer = self._things, self.person(frame)
         if not mention.is_pronoun:
             owner = self._people.owner(mention.determiner, near=doer)
-            return things.named(mention, use, owner)
+            name = things.named(mention, use, owner)
+            if use == "item" and frame.kind != "be" and (guess := things.corrects(name)):
+                self._scene.rename(guess, name)
+            return name
         others = {m.position for role in frame.roles.values() for m in role}
         before = [
             self._things_found.get(m.position) or things.known(m) or m.text
@@ -131,6 +139,16 @@ class Referents:
             return bonus - 9 * (name in but or name in rejected)
 
         found = things.pronoun(mention, use, fit)
+        if (
+            use == "item"
+            and found not in things.items
+            and frame.kind in ("put", "take", "carry", "be")
+        ):
+            is_far_fetched = found is None or found in things.containers
+            is_guess = found is None or found not in before
+            found = "it" if is_far_fetched and not things.items and not (before or same) else found
+            if found and is_guess and found not in things.containers:
+                things.guessed(found)
         return found and things.meet(found)
 
     def _quoted(self, mention: Mention) -> tuple[str, ...]:
@@ -210,6 +228,7 @@ class Referents:
             away = scene.is_away(name)
             score = 1.2 * (name in linked) - 0.4 * (name in named and not linked)
             score += 0.4 * (name in scene.rooms and bool(doing))
+            score -= 0.6 * (name not in scene.rooms and name.islower())
             score += 1.0 * (name == before) - 5 * (name in others)
             if "back" in kinds:
                 score += 2.0 * away

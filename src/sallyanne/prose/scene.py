@@ -12,6 +12,7 @@ from sallyanne.minds.events import (
     OPEN,
     Arrive,
     Aside,
+    Believe,
     Claim,
     Event,
     Leave,
@@ -151,6 +152,8 @@ class Scene:
         self.went_off[person] = self.line
 
     def be_absent(self, person: str, room: str | None) -> None:
+        if person not in self.rooms and room is not None and not self.rooms:
+            return self.depart(person, None, room)  # Or it would be taken for the opening scene.
         if person not in self.rooms:
             self.rooms[person], self.went_off[person] = None, self.line
             self.emit(Aside((person,)), unsaid=True)
@@ -189,6 +192,17 @@ class Scene:
             if isinstance(event, Take) and (event.person, event.thing) == (holder, thing):
                 self.holders[thing].pop()
                 return self.amend(line, index, Look(holder, thing, False, line=line))
+
+    def rename(self, old: str, new: str) -> None:
+        for line, index, event in self.latest():
+            content = getattr(event, "content", None)
+            if getattr(event, "thing", None) == old:
+                self.amend(line, index, replace(event, thing=new))  # type: ignore[call-arg]
+            elif isinstance(event, Claim | Believe) and content and content.thing == old:
+                self.amend(line, index, replace(event, content=replace(content, thing=new)))
+        self.holders[new] = self.holders.pop(old, [])
+        if old in self._thing_rooms:
+            self._thing_rooms[new] = self._thing_rooms.pop(old)
 
     def latest(self) -> Iterator[tuple[int, int, Event]]:
         """The events of the last few pages, latest first, each with its line and its position."""

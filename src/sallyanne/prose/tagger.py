@@ -36,6 +36,8 @@ _LIST_JOINT = re.compile(
     rf",? ?(and|&|with|along with|as well as|followed by|then)? ?(?:{'|'.join(DETERMINERS)}|\w+ ' s)?"
 )
 _SORTS_OF_ROLE = {"who": PEOPLE, "at": ("room", "thing", "surface"), "is": ("state",)}
+_IS_A = re.compile(r"(,|is|was) (an?|the|his|her|\w+ ' s)( \w+){0,2}")
+_THING_ROLES = ("what", "in", "on", "says")
 _PLACE_ROLES = [ROLES.index(role) for role in ("in", "on", "to")]
 
 
@@ -96,10 +98,18 @@ class _Sentence:
     def tagged(self) -> Tagged:
         triggers = self._triggers()
         states, sorts = self._scores.states, self._scores.sort
-        shares = self._head.roles(states, [*triggers]) if triggers else []
+        shares = list(self._head.roles(states, [*triggers])) if triggers else []
         filled = [self._fillers(each) for each in shares]
         heads = {int(word): "" for word in np.flatnonzero(sorts[:, 0] < 0.5)}
-        heads |= {word: role for fillers in filled for word, role in fillers.items()}
+        for kind, fillers in zip(triggers.values(), filled, strict=True):
+            heads |= {
+                w: "at" if (kind, role) == ("go", "to") else role for w, role in fillers.items()
+            }
+        for word in [word for word in heads if self._is_lettered(word)]:  # "Box A", "drawer 2".
+            role = heads.pop(word)
+            heads[word + 1] = heads.get(word + 1) or role
+            for fillers in (fillers for fillers in filled if word in fillers):
+                fillers.setdefault(word + 1, fillers.pop(word))
         mentions = self._mentions(dict(sorted(heads.items())))
         frames = []
         for (word, kind), fillers in zip(triggers.items(), filled, strict=True):
@@ -113,6 +123,15 @@ class _Sentence:
             flags = frozenset(FLAGS[n] for n in np.flatnonzero(self._scores.flags[word] > 0.5))
             frames.append(Frame(kind, roles, flags, self._texts[word], self._start + word))
         return Tagged(tuple(frames), tuple(mentions.values()), self._confidence)
+
+    def _is_lettered(self, word: int) -> bool:
+        noun, letter, after = [*self._texts[word : word + 3], "", "", ""][:3]
+        is_letter = re.fullmatch(r"[A-HJ-Z]|\d{1,2}", letter) is not None and after not in (
+            ":",
+            "o",
+        )
+        is_person = SORTS[int(self._scores.sort[word].argmax())] in PEOPLE
+        return is_letter and noun[1:].isalpha() and noun.lower() not in GRAMMAR and not is_person
 
     def _triggers(self) -> dict[int, str]:
         """Which word carries an event is a matter of taste, so near neighbours pool their votes."""
@@ -161,7 +180,8 @@ class _Sentence:
             if (head >= covered and not role) or not self._texts[head][0].isalnum():
                 continue  # It lies within a longer mention.
             word = self._texts[head].lower()
-            if word in GRAMMAR and word not in _NOUNS and len(word) > 1 and role != "is":
+            is_noun = word in _NOUNS or (head > 0 and self._texts[head - 1].lower() == "the")
+            if word == "s" or (word in GRAMMAR and word[1:] and not is_noun and role != "is"):
                 continue
             covered, found[head] = self._mention(head, role)
             firsts[head] = covered
@@ -170,7 +190,28 @@ class _Sentence:
         if len(found) > 1:
             links = self._head.links(self._scores.states, [*found])[:, [*found]]
             self._link(found, (links + links.T) / 2)
+            self._appose(found, firsts)
         return found
+
+    def _appose(self, found: dict[int, Mention], firsts: dict[int, int]) -> None:
+        """ "Her father, Anselm," and "Anselm was a fisherman" each give one person two names."""
+        for earlier, later in pairwise([head for head in found if not found[head].is_pronoun]):
+            first, second = found[earlier], found[later]
+            between = " ".join(self._texts[earlier + 1 : firsts[later]]).lower()
+            if not (first.is_person and second.is_person) or "group" in (first.sort, second.sort):
+                continue
+            is_closed = self._texts[later + 1 : later + 2] in ([","], ["."], ["who"])
+            if first.text.islower() and second.text.istitle():
+                is_same = between in ("", "named", "called") or (between == "," and is_closed)
+            else:
+                is_same = (
+                    first.text.istitle()
+                    and second.text.islower()
+                    and bool(_IS_A.fullmatch(between))
+                )
+                is_same &= is_closed or between[:1] != ","
+            if is_same and not (second.joined or second.same_as):
+                found[later] = replace(second, same_as=first)
 
     def _find_lists(self, found: dict[int, Mention], firsts: dict[int, int]) -> None:
         """Mentions with only commas, determiners and an "and" between them are a list."""
@@ -186,6 +227,8 @@ class _Sentence:
     def _mention(self, head: int, role: str) -> tuple[int, Mention]:
         texts, scores = self._texts, self._scores
         allowed = _SORTS_OF_ROLE.get(role, SORTS[1:])
+        if role in _THING_ROLES and texts[head].islower() and texts[head] not in PRONOUNS:
+            allowed = _SORTS_OF_ROLE["at"]  # Saffron and ginger are names too.
         sort = max(allowed, key=lambda name: scores.sort[head, SORTS.index(name)])
         line = self._words[0].string
         quoted = line.count('"', 0, self._words[head].start()) % 2 == 1
@@ -193,15 +236,16 @@ class _Sentence:
         if texts[head].lower() in PRONOUNS and not is_stand_in:
             return head, Mention(texts[head], sort, self._start + head, quoted=quoted)
         first = max(head - int(scores.length[head].argmax()), 0)
+        first = min(first, head - (head > 0 and self._is_lettered(head - 1)))
         first = max([first, *(n + 1 for n in range(first, head) if texts[n] in _NOT_IN_NAMES)])
         while first < head and (not texts[first][0].isalnum() or texts[first].lower() in _NO_START):
             first += 1
         text = re.sub(
             r"\"|(?<= )'|'(?= )", "", line[self._words[first].start() : self._words[head].end()]
         )
-        return first, Mention(
-            text, sort, self._start + head, self._determiner(first), quoted=quoted
-        )
+        woman, man = (float(scores.sort[head, SORTS.index(name)]) for name in ("woman", "man"))
+        mention = Mention(text, sort, self._start + head, self._determiner(first), quoted=quoted)
+        return first, replace(mention, lean=woman - man)
 
     def _determiner(self, first: int) -> str:
         before = self._texts[max(first - 4, 0) : first]

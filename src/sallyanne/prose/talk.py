@@ -1,6 +1,7 @@
 """Turn what is said and thought in a sentence into claims and stated beliefs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from sallyanne.minds.events import Believe, Claim, Move, Place, SetState
 from sallyanne.prose import lexicon
@@ -24,7 +25,13 @@ class Talk:
         """The parties to the last thing said, if it was private."""
 
     def happen(
-        self, frame: Frame, content: Sequence[Frame], narration: Narration, *, is_bare: bool
+        self,
+        frame: Frame,
+        content: Sequence[Frame],
+        narration: Narration,
+        quoted: Callable[[str], list[Place | SetState]],
+        *,
+        is_bare: bool,
     ) -> None:
         referents, scene = narration.referents, self._scene
         people, hearers = referents.people(frame), referents.people(frame, "to")
@@ -41,7 +48,8 @@ class Talk:
         elif speaker := people[0] if people else self.last_speaker if content else None:
             for partner in people[1:]:
                 scene.be_present(partner, None)
-            facts = self.facts(content, narration)
+            self._replies(speaker)
+            facts = self.facts(content, narration) or quoted(speaker)
             if frame.word.lower() not in lexicon.LYING:
                 self.take_at_their_word(speaker, facts)
             self.say(speaker, self._hearers(speaker, hearers, frame), facts)
@@ -52,6 +60,17 @@ class Talk:
                 scene.depart(speaker, None, None, unsaid=True)
         else:
             narration.is_incomplete |= bool(content)
+
+    def _replies(self, speaker: str) -> None:
+        """Whoever answers what was just said aloud heard it, wherever we took them to be."""
+        scene = self._scene
+        for index, event in enumerate(
+            scene.events[-2] if scene.is_away(speaker) and scene.line > 1 else ()
+        ):
+            if isinstance(event, Claim) and event.content and not (event.to or scene.is_live):
+                scene.amend(
+                    scene.line - 1, index, replace(event, onlookers=(*event.onlookers, speaker))
+                )
 
     def take_at_their_word(self, speaker: str, facts: Sequence[Place | SetState]) -> None:
         """The first to speak of a thing that the story has never shown believes what they say."""

@@ -29,6 +29,9 @@ class Things:
         self.labelled: dict[str, None] = {}
         self._index, self._rooms = Index(), Index()
         self._owners: dict[str, str] = {}
+        self._sentences = 0
+        self._first_heard: dict[str, int] = {}
+        self._guess: tuple[str, int] | None = None
         self._described: set[object] = set()
         for name in names.all("thing"):
             self.meet(name)
@@ -39,6 +42,33 @@ class Things:
         name = self.names.learn(name, "thing")
         self._index.add(name, name)
         return name
+
+    def hear(self, sentence: str) -> None:
+        self._sentences += 1
+        for stem in stems(sentence.lower()):
+            self._first_heard.setdefault(stem, self._sentences)
+
+    def guessed(self, name: str) -> None:
+        """An "it" has been given a place, and this is only our guess at what it is."""
+        self._guess = self._guess or (name, self._sentences)
+
+    def guess_for(self, name: str) -> str | None:
+        """The guess, if this thing has no place yet and had come up by the time of the "it"."""
+        if self._guess is None or name in self.items or name in self.containers:
+            return None
+        guess, sentence = self._guess
+        was_there = self._first_heard.get(stems(name)[-1], sentence + 1) <= sentence
+        return guess if was_there and guess in self.items else None
+
+    def corrects(self, name: str) -> str | None:
+        """The wrong guess that this thing takes the place of, if it does."""
+        guess = self.guess_for(name)
+        if guess is not None:
+            self.items[name] = self.items.pop(guess)
+            self.salience.mention(guess, -9)
+        if self._guess and (guess or name == self._guess[0]):
+            self._guess = None
+        return guess
 
     def first_time(self, description: object) -> bool:
         is_new = description not in self._described

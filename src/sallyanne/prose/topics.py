@@ -56,4 +56,5 @@ def _meaning(text: str) -> "Array":
 
     ids, _ = encoder.pieces()(WORD.findall(text))
     mean: Array = _encoder()(ids[: encoder.LONGEST]).mean(0)
-    return mean / float(mean @ mean) ** 0.5
+    mean /= float(mean @ mean) ** 0.5
+    return mean

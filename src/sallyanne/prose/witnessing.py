@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from sallyanne.minds.events import Believe, Claim, Event, Label, Look, Move, Place, SetState, Take
 from sallyanne.prose.scene import Scene
 
-Manner = Literal["watch", "spy", "miss", "busy", "sneak"]
+Manner = Literal["watch", "spy", "miss", "busy", "sneak", "absent"]
 _REACH = 4
 """How many lines away a remark may be from its event."""
 
@@ -20,8 +20,8 @@ class Deed(NamedTuple):
 
 
 class Witnessing:
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, notes: list[str]) -> None:
+        self._scene, self._notes = scene, notes
         self._deeds: list[Deed] = []
         self.unlettered: tuple[str, ...] = ()
         self._recalled: list[Deed] = []
@@ -68,7 +68,12 @@ class Witnessing:
             if acts or line - since > _REACH or any(person == who for _, who in remarks):
                 del self._pending[person]
             elif theirs := self._by_others(deeds, person):
-                self._mark(theirs, manner, person)
+                if manner == "absent":
+                    theirs = [deed for deed in theirs if isinstance(self._event(deed), Move | Take)]
+                    self._notes += [f"line {line}: {person} is taken not to be there"] * bool(
+                        theirs
+                    )
+                self._mark(theirs, "busy" if manner == "absent" else manner, person)
                 if any(isinstance(self._event(deed), Move | Claim) for deed in theirs):
                     del self._pending[person]
         missing = {person for manner, person in remarks if manner == "miss"}
@@ -135,7 +140,12 @@ class Witnessing:
     def _mark(self, deeds: Sequence[Deed], manner: Manner, person: str) -> None:
         for deed in deeds:
             event = self._event(deed)
-            unseen = manner == "spy" or self._scene.is_away(person) or event.witnesses is not None
+            is_here = person in self._scene.rooms and self._is_first(event)
+            unseen = (
+                (manner == "spy" and not is_here)
+                or self._scene.is_away(person)
+                or event.witnesses is not None
+            )
             if manner == "sneak":
                 event = event if isinstance(event, Claim) else replace(event, witnesses=())
             elif manner == "miss":
@@ -149,6 +159,30 @@ class Witnessing:
                 else:
                     event = replace(event, onlookers=(*event.onlookers, person))
             self._scene.amend(*deed, event)
+
+    def was_gone(self, person: str) -> None:
+        """Whoever comes back was away for what others have moved since they last did anything."""
+        for line, index, event in self._scene.latest():
+            if (
+                _doer(event) == person and not isinstance(event, Claim)
+            ) or person in event.onlookers:
+                if getattr(event, "how", "") != "stays":
+                    return
+            elif isinstance(event, Move | Take) and not self._is_first(event):
+                self._scene.amend(
+                    line, index, event if person in event.secret else _unaware(event, [person])
+                )
+
+    def _is_first(self, event: Event) -> bool:
+        """Whether it gives a thing its first place."""
+        if not isinstance(event, Move | Place):
+            return False
+        places = (h for h in self._scene.holders.get(event.thing, ()) if h not in self._scene.rooms)
+        return next(places, None) == (event.container or event.room)
+
+    def expect_absent(self, people: Sequence[str]) -> None:
+        """They will miss what happens next, unless the story says otherwise."""
+        self._pending |= dict.fromkeys(people, ("absent", self._scene.line))
 
     def disbelieve(self, person: str) -> None:
         """They go on believing what they did, although the speaker may think otherwise."""

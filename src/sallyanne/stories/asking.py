@@ -84,6 +84,8 @@ def understand(reading: Reading, text: str, notes: list[str]) -> Question:
         raise UnreadableError(f"The question has over {limits.QUESTION:,} characters. Shorten it.")
     try:
         question = read_question(text, reading.names, reading.lines)
+        if reading.prose and question.fact and reading.prose.things.guess_for(question.fact.thing):
+            raise UnreadableError("The story gives it no place.")
     except UnreadableError as error:
         question = _by_tagger(reading, text, notes, error)
     if len(question.chain) > limits.ORDER:

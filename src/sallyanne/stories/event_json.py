@@ -42,7 +42,7 @@ def from_json(data: object) -> Event:
     if given.get("content") is not None:
         given["content"] = from_json(given["content"])
     try:
-        event: Event = _adapter(cls).validate_python(given)
+        event: Event = _adapter(_NAMES[cls]).validate_python(given)
     except ValidationError as error:
         first = error.errors()[0]
         raise SallyanneError(f'"{first["loc"][0]}" of "{kind}": {first["msg"].lower()}.') from None
@@ -52,7 +52,7 @@ def from_json(data: object) -> Event:
 
 
 @cache
-def _adapter(cls: type[Event]) -> Any:
+def _adapter(kind: str) -> Any:
     from pydantic import TypeAdapter
 
-    return TypeAdapter(cls)
+    return TypeAdapter(KINDS[kind])

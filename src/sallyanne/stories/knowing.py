@@ -43,8 +43,9 @@ def who_knows(reading: Reading, topic: str | int, observers: Sequence[str]) -> l
 
 def answer_topic(reading: Reading, question: TopicQuestion) -> Answer:
     """ "Does Bo think that Ann knows about the ferry?" """
-    if not (mentions := _mentions(reading, question.topic)):
-        raise UnreadableError(f"No line is about {question.topic!r}. Use the story's own words.")
+    mentions = _mentions(reading, question.topic)
+    if not any(isinstance(event, Claim) for line in mentions for event in reading.lines[line - 1]):
+        raise UnreadableError(f"Nobody speaks of {question.topic!r}. Use the story's own words.")
     knowers = who_knows(reading, question.topic, question.observers)
     if question.person is not None:
         knowers = [knower for knower in knowers if knower.person == question.person]

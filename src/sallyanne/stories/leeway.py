@@ -7,7 +7,7 @@ from sallyanne.english.words import is_room
 from sallyanne.minds.events import Look, Move, Place, handled
 from sallyanne.minds.findings import Finding, find
 from sallyanne.minds.history import History
-from sallyanne.minds.questions import AfterLine, Beginning, Question, Where
+from sallyanne.minds.questions import AfterLine, Beginning, Contents, Labelled, Question, Where
 
 if TYPE_CHECKING:
     from sallyanne.prose.reader import ProseReader
@@ -17,6 +17,10 @@ def as_meant(
     history: History, prose: "ProseReader", question: Question, found: Finding, notes: list[str]
 ) -> Finding:
     fact, chain = question.fact, question.chain
+    is_untold = found.value is None and not chain and question.asks == "value" and not question.when
+    if is_untold and (hearsay := _hearsay(history, prose, question)):
+        notes.append(f"The story does not show it, but line {hearsay.line} says so.")
+        return hearsay
     if not isinstance(fact, Where):
         return found
     if question.asks != "value":
@@ -37,6 +41,36 @@ def as_meant(
             notes.append(f"{chain[-1]} may have noticed at line {found.line} that it was gone.")
             return earlier
     return found
+
+
+def _hearsay(history: History, prose: "ProseReader", question: Question) -> Finding | None:
+    """What has been said of a thing that the story never shows, unless people disagree."""
+    fact = question.fact
+    if isinstance(fact, Where) and not prose.scene.has_seen(fact.thing):
+        reports = history.reports.get((fact.thing, None), [])
+    elif isinstance(fact, Contents) and not fact.people:
+        reports = [
+            r
+            for t in history.ever_in.get(fact.thing, ())
+            for r in history.reports.get((t, None), ())
+        ]
+    else:
+        return None
+    latest = {report.speaker: report for report in reports[-50:] if report.speaker}.values()
+    places = {report.content for report in latest if isinstance(report.content, Place)}
+    if len({(place.thing, place.container or place.room) for place in places}) == 1:
+        place, line = places.pop(), history.moments[max(report.time for report in latest)].line
+        return Finding(
+            place.thing if isinstance(fact, Contents) else place.container or place.room,
+            line,
+            "claim",
+        )
+    label = find(history, Question(Labelled(fact.thing)))
+    return (
+        label._replace(source="label")
+        if isinstance(fact, Contents) and label.value and not places
+        else None
+    )
 
 
 def _told(history: History, question: Question) -> Finding:

@@ -72,7 +72,9 @@ class _Server:
         request = json.dumps([self._url, self._model, messages]).encode()
         cached = _cache() / f"{hashlib.sha256(request).hexdigest()}.json"
         with suppress(OSError, ValueError):
-            found, problems = llm_prompt.validate(cached.read_text(encoding="utf-8"), lines, context + names)
+            found, problems = llm_prompt.validate(
+                cached.read_text(encoding="utf-8"), lines, context + names
+            )
             if not problems:
                 return found
         reply = self._call(messages, lines)
@@ -99,7 +101,10 @@ class _Server:
         schema: Any = {"name": "reading", "strict": True, "schema": llm_prompt.SCHEMA}
         try:
             with openai.OpenAI(
-                base_url=self._url, api_key=os.environ.get(KEY) or "none", timeout=self._timeout, max_retries=0
+                base_url=self._url,
+                api_key=os.environ.get(KEY) or "none",
+                timeout=self._timeout,
+                max_retries=0,
             ) as client:
                 raw = client.chat.completions.with_raw_response.create(
                     model=self._model,
@@ -112,7 +117,9 @@ class _Server:
                 return str(parse_json(raw.text)["choices"][0]["message"]["content"] or "")
         except openai.APITimeoutError:
             problem = f"did not answer in {self._timeout:g} s. Raise {TIMEOUT}"
-        except openai.APIStatusError as error:  # Its text may quote the key, so only the code is shown.
+        except (
+            openai.APIStatusError
+        ) as error:  # Its text may quote the key, so only the code is shown.
             problem = f"answered with status {error.status_code}. Check {MODEL} and {KEY}"
         except (openai.OpenAIError, ValueError):
             problem = f"could not be reached. Check {URL}, and that it is running"

@@ -51,7 +51,9 @@ def _strict(schema: Any) -> Any:
     """Strict servers want every key required, and no defaults."""
     if not isinstance(schema, dict):
         return [_strict(each) for each in schema] if isinstance(schema, list) else schema
-    kept = {k: _strict(v) for k, v in schema.items() if k not in ("default", "title", "description")}
+    kept = {
+        k: _strict(v) for k, v in schema.items() if k not in ("default", "title", "description")
+    }
     return kept | ({"required": list(kept["properties"])} if "properties" in kept else {})
 
 
@@ -84,7 +86,9 @@ def messages(lines: dict[int, str], context: list[str], known: list[str]) -> lis
 
 
 def repair(reply: str, problems: Sequence[str]) -> list[dict[str, str]]:
-    request = f"That reply is not valid: {'; '.join(problems[:10])}. Send all of it again, corrected."
+    request = (
+        f"That reply is not valid: {'; '.join(problems[:10])}. Send all of it again, corrected."
+    )
     return [{"role": "assistant", "content": reply[:20_000]}, {"role": "user", "content": request}]
 
 
@@ -123,12 +127,23 @@ def _event(told: _Told, line: int, words: set[str]) -> e.Event:
     for field in _NEEDS.get(told.kind, "person").split():
         if not (getattr(told, field) or "").strip():
             raise SallyanneError(f"line {line}: {told.kind} needs a {field}")
-    named = (told.person, told.thing, told.container, told.room, *told.to, *told.secret, *told.distracted)
+    named = (
+        told.person,
+        told.thing,
+        told.container,
+        told.room,
+        *told.to,
+        *told.secret,
+        *told.distracted,
+    )
     for name in filter(None, named):
         if words.isdisjoint(key(name).split()):
             raise SallyanneError(f"line {line}: the story has no {name[:40]!r}")
     person, thing, container, room = (_bare(name) for name in named[:4])
-    seen: dict[str, Any] = {"secret": tuple(map(_bare, told.secret)), "distracted": tuple(map(_bare, told.distracted))}
+    seen: dict[str, Any] = {
+        "secret": tuple(map(_bare, told.secret)),
+        "distracted": tuple(map(_bare, told.distracted)),
+    }
     place = container or None, room or None, told.on and bool(container)
     word = (told.state or "").lower()
     setting = state(word) or (word, True)

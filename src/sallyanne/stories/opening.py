@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
@@ -46,7 +47,7 @@ def open_story(
     return of_entries(found, rules or its_rules, reader or its_reader, (*its_cast, *cast))
 
 
-def from_list(items: object, source: str) -> list[Entry]:
+def from_list(items: Any, source: str) -> list[Entry]:
     """Messages, sentences, or both."""
     found: list[Entry] = []
     for number, item in enumerate(items if isinstance(items, list) else [items], 1):

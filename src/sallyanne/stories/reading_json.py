@@ -14,7 +14,7 @@ from sallyanne.stories.story import Story, reading_of
 KEY, VERSION = "sallyanne_reading", 1
 
 
-def dump(story: Story) -> dict[str, object]:
+def dump(story: Story) -> dict[str, Any]:
     reading, unread, rules = reading_of(story), set(story.unread), story.rules
     lines = [
         {
@@ -25,7 +25,9 @@ def dump(story: Story) -> dict[str, object]:
             "inferred": list(witnesses),
             "unread": number in unread,
         }
-        for number, (text, witnesses) in enumerate(zip(story.sentences, story.witnesses(), strict=True), 1)
+        for number, (text, witnesses) in enumerate(
+            zip(story.sentences, story.witnesses(), strict=True), 1
+        )
     ]
     named = rules.name if PRESETS.get(rules.name) == rules else asdict(rules)
     return {KEY: VERSION, "rules": named, "lines": lines}

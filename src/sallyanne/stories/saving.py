@@ -98,7 +98,9 @@ def entry(data: object) -> Entry:
     if not isinstance(data, dict) or data.keys().isdisjoint(("text", "message", "events")):
         raise SallyanneError('a line needs "text", "message" or "events". Correct or remove it.')
     text, given, events = data.get("text", ""), data.get("message"), data.get("events")
-    if not (isinstance(text, str) and isinstance(given, dict | None) and isinstance(events, list | None)):
+    if not (
+        isinstance(text, str) and isinstance(given, dict | None) and isinstance(events, list | None)
+    ):
         raise SallyanneError('"text" is text, "message" an object and "events" a list. Correct it.')
     witnesses: Iterable[str] | None = data.get("witnesses")
     return replace(

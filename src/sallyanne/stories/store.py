@@ -93,7 +93,9 @@ class Store:
         if row is None:
             header = saving.header(Story(rules=rules or EVERYDAY, reader=reader, cast=cast))
             with self._transaction() as db:
-                db.execute("INSERT OR IGNORE INTO stories (name, header) VALUES (?, ?)", [name, header])
+                db.execute(
+                    "INSERT OR IGNORE INTO stories (name, header) VALUES (?, ?)", [name, header]
+                )
                 row = db.execute(query, [name]).fetchone()
         if name not in self._open or self._open[name]._id != row[0]:
             with located(f"{self.path}, story {name!r}"):
@@ -109,7 +111,9 @@ class Store:
 
     def delete(self, name: str) -> None:
         with self._transaction() as db:
-            db.execute("DELETE FROM lines WHERE story = (SELECT id FROM stories WHERE name = ?)", [name])
+            db.execute(
+                "DELETE FROM lines WHERE story = (SELECT id FROM stories WHERE name = ?)", [name]
+            )
             if not db.execute("DELETE FROM stories WHERE name = ?", [name]).rowcount:
                 raise SallyanneError(f"{self.path} has no story {name!r}.")
         self._open.pop(name, None)

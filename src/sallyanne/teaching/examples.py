@@ -101,8 +101,10 @@ class _Draft:
     def write(
         self, line: Line, cast: dict[str, Referent], flags: frozenset[str] = frozenset()
     ) -> dict[str, Referent]:
-        for part in phrasings.parts(line):
-            if isinstance(part, Slot) and part.words and part.letter not in cast:
+        slots = [part for part in phrasings.parts(line) if isinstance(part, Slot)]
+        for part in slots:
+            is_quoted = part.words == "I" and Slot(part.letter) in slots  # '"I did," said {A}.'
+            if part.words and part.letter not in cast and not is_quoted:
                 words = self._picked(part.words)
                 cast[part.letter] = self.corpus.fillers.literal(self.rng, part.letter, words)
         for index, piece in enumerate(line):
@@ -186,6 +188,14 @@ class _Draft:
             self.text += f"{comma} "
             self._mention(referent.also, referent)
             self.text += comma
+        elif (
+            self.varied
+            and slot.letter in "xy"
+            and following == " "
+            and not form
+            and rng.random() < 0.04
+        ):
+            self.text += f" {self.corpus.fillers.pick(rng, 'modifiers')}"
         elif self.varied and slot.letter.isupper() and following == " " and rng.random() < 0.05:
             self.text += f", {self.corpus.fillers.pick(rng, 'asides')},"
         return None
@@ -197,6 +207,7 @@ class _Draft:
         sort = referent.sort
         if sort in ("woman", "man", "person"):
             pronoun = phrase.lower()
+            sort = "person" if pronoun == "i" else sort
             sort = "woman" if pronoun in ("she", "her") else sort
             sort = "man" if pronoun in ("he", "him", "his") else sort
         self.mentions.append((start, len(self.text), sort, referent))

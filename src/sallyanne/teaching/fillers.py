@@ -14,6 +14,7 @@ _PRONOUNS = {
     "you": ("you", "you", "your"),
 }
 _GENDERS = {"woman": "women", "man": "men"}
+_PARTS = ("handled", "rimmed", "topped", "lined", "bound", "plated", "coloured", "framed", "edged")
 _OWNERS = ("her", "her", "his", "his", "my", "their", "our", "her", "his", "her own", "his own")
 SORTS = {"s": "surface", "t": "surface", "w": "state", "G": "group"}
 SORTS |= dict.fromkeys("rqp", "room") | dict.fromkeys("ABCD", "person")
@@ -106,6 +107,13 @@ class Fillers:
             noun = noun.replace(" ", "_")
         elif roll < 0.04:
             noun = f"{noun} {rng.choice('ABKMXYZ123')}"
+        elif roll > 0.93 and source in ("things", "plurals", "containers"):
+            noun = (
+                f"{self.pick(rng, rng.choice(('things', 'stuff'))).split()[-1]} {noun.split()[-1]}"
+            )
+        elif roll > 0.91:
+            material = self.pick(rng, "adjectives").split()[-1]
+            noun = f"{material}-{rng.choice(_PARTS)} {noun}"
         elif roll < 0.08 and letter in "xyz":
             measure = rng.choice(("pair", "set", "bar", "piece", "bunch", "slice", "pack", "bag"))
             noun = f"{measure} of {self.pick(rng, 'stuff')}"

@@ -1,0 +1,23 @@
+"""`sallyanne mcp`"""
+
+from pathlib import Path
+
+import click
+
+from sallyanne.cli import options
+
+
+@click.command("mcp")
+@click.option(
+    "--store",
+    type=options.PATH,
+    metavar="FILE",
+    help="Keep the stories here. By default they end with the server.",
+)
+def command(store: Path | None) -> None:
+    """Serve stories to an assistant, over standard input and output."""
+    from sallyanne.integrations.mcp_server import server
+    from sallyanne.stories.store import Store
+
+    with Store(store or ":memory:") as stories:
+        server(stories).run("stdio")

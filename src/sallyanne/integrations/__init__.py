@@ -1,0 +1,1 @@
+"""Other people's tools: an MCP server, Inspect tasks and lm-evaluation-harness."""

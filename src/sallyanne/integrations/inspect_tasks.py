@@ -1,0 +1,142 @@
+"""Tasks, solvers and a scorer for Inspect, which finds them through an entry point."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import ModelOutput
+from inspect_ai.scorer import (
+    CORRECT,
+    INCORRECT,
+    NOANSWER,
+    Metric,
+    SampleScore,
+    Score,
+    Scorer,
+    Target,
+    accuracy,
+    metric,
+    scorer,
+    stderr,
+)
+from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
+
+from sallyanne.datasets import generators, loading
+from sallyanne.datasets.answering import Tracker
+from sallyanne.datasets.items import Item
+from sallyanne.datasets.replies import judge, rivals
+from sallyanne.errors import SallyanneError, UnreadableError
+from sallyanne.files import parse_json
+from sallyanne.integrations.prompts import NO_BELIEF, prompt
+from sallyanne.stories import asking, saving
+from sallyanne.stories.entries import Entry, message
+from sallyanne.stories.story import Story, of_entries, reading_of
+
+
+@task
+def generated(kind: str = "tomi", stories: int = 100, seed: int = 0) -> Task:
+    """Fresh stories from one of the generators."""
+    if kind not in generators.KINDS:
+        raise SallyanneError(
+            f"There is no kind {kind!r}. Use one of {', '.join(generators.KINDS)}."
+        )
+    generator = generators.KINDS[kind]()
+    return _task(generators.generate(generator, stories, seed), Tracker(generator.rules))
+
+
+@task
+def from_file(file: str, rules: str | None = None) -> Task:
+    """Any labelled data file."""
+    dataset = loading.load(Path(file))
+    return _task(dataset.items, Tracker(rules, dataset.rules))
+
+
+def _task(items: Iterable[Item], rules: Tracker) -> Task:
+    stories: dict[tuple[str, ...], int] = {}
+    samples = [
+        Sample(
+            input=prompt(item.sentences, item.question, item.choices),
+            target=item.answer or NO_BELIEF,
+            metadata={
+                "id": item.id,
+                "story": stories.setdefault(item.sentences, len(stories)),
+                "lines": [
+                    saving.dump(entry) for entry in item.entries or map(Entry, item.sentences)
+                ],
+                "question": item.question,
+                "choices": list(item.choices),
+                "rules": rules.rules_for(item),
+                "rivals": rivals(item),
+                "has_belief": item.answer is not None,
+            },
+        )
+        for item in items
+    ]
+    return Task(MemoryDataset(samples), solver=generate(), scorer=names())
+
+
+def _story(state: TaskState) -> Story:
+    entries = [saving.entry(parse_json(line)) for line in state.metadata["lines"]]
+    return of_entries(entries, state.metadata["rules"])
+
+
+@solver
+def perspective() -> Solver:
+    """Cut the story to what the person asked about perceived, and then ask the model."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        story, question = _story(state), state.metadata["question"]
+        try:
+            person = asking.understand(reading_of(story), question, []).chain[:1]
+        except UnreadableError:
+            person = ()
+        state.metadata["perspective"] = "".join(person)
+        if person:
+            seen = [
+                x if isinstance(x, str) else str(message(x)) for x in story.perspective(*person)
+            ]
+            state.user_prompt.text = prompt(seen, question, state.metadata["choices"])
+        return await generate(state)
+
+    return solve
+
+
+@solver
+def tracker() -> Solver:
+    """Answer with the exact tracker, and call no model."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        answer = _story(state).ask(state.metadata["question"], choices=state.metadata["choices"])
+        text = NO_BELIEF if answer.status == "unknown" else answer.answer or ""
+        state.output = ModelOutput.from_content("sallyanne/tracker", text)
+        state.messages.append(state.output.message)
+        return state
+
+    return solve
+
+
+@metric
+def names_nothing() -> Metric:
+    """The share of replies that name no answer at all. They also count as wrong."""
+
+    def share(scores: list[SampleScore]) -> float:
+        return sum(bool((s.score.metadata or {}).get("names_nothing")) for s in scores) / max(
+            len(scores), 1
+        )
+
+    return share
+
+
+@scorer(metrics=[accuracy(), stderr(cluster="story"), names_nothing()])
+def names() -> Scorer:
+    """Right if the reply names the label and no rival."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        reply = state.output.completion
+        label = target.text if state.metadata["has_belief"] else None
+        verdict = judge(reply, label, state.metadata["rivals"])
+        value = {"right": CORRECT, "wrong": INCORRECT, "names nothing": NOANSWER}[verdict]
+        return Score(value=value, answer=reply, metadata={"names_nothing": value == NOANSWER})
+
+    return score

@@ -1,0 +1,1 @@
+"""The time-travel viewer: one HTML file."""
