@@ -104,6 +104,9 @@ class Reference:
 
         audience -= self.asleep
         cause = step.cause or e.Event()
+        if cause.witnesses is not None:
+            audience = {*cause.witnesses, getattr(cause, "person", None)} - {None}
+        audience |= set(cause.onlookers)
         secret, distracted = set(cause.secret), set(cause.distracted)
         witnesses, apparent = (audience | secret) - distracted, audience - secret
         if isinstance(action, e.Believe):
@@ -154,7 +157,7 @@ class Reference:
         if isinstance(scene.action, e.Believe):
             return True
         speaker, content = scene.action.person, scene.action.content
-        if chain == (speaker,):
+        if chain == (speaker,) or chain in [(name,) for name in scene.action.doubted_by]:
             return False
         if self.rules.trust == "later-leaver":
             if chain[0] == speaker:

@@ -22,7 +22,9 @@ rules = st.sampled_from(list(PRESETS.values()))
 
 
 def event(kind, *parts):
-    return st.builds(kind, *parts, secret=rarely_people, distracted=rarely_people)
+    unusual = dict.fromkeys(("secret", "distracted", "onlookers"), rarely_people)
+    given = st.sampled_from([None] * 12 + [(), ("Ann",), ("Bob", "Cy")])
+    return st.builds(kind, *parts, **unusual, witnesses=given)
 
 
 facts = st.one_of(
@@ -32,12 +34,12 @@ facts = st.one_of(
     st.builds(e.SetState, box, st.sampled_from(STATES), st.booleans()),
 )
 basics = [
-    event(e.Arrive, person, room, st.sampled_from(["enters", "goes", "is"])),
+    event(e.Arrive, person, room, st.sampled_from(["enters", "goes", "is", "returns", "stays"])),
     event(e.Leave, person, st.none() | room),
     event(e.Place, thing, box),
     event(e.Move, person, thing, box),
 ]
-claims = event(e.Claim, person, facts, some_people)
+claims = event(e.Claim, person, facts, some_people, rarely_people)
 others = [
     event(e.Arrive, person),
     event(e.Place, thing, st.none(), room),

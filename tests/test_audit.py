@@ -43,7 +43,7 @@ def test_faults_of_the_choices(run, write):
 
 def test_what_cannot_be_read_or_decided_is_not_called_wrong_or_fixed(run, write, tmp_path):
     rows = [
-        WRONG | {"story": f"{STORY} Word of it reaches Mina."},
+        WRONG | {"story": f"{STORY} Das Wetter war schrecklich."},
         WRONG | {"question": "Why?"},
         WRONG | {"story": "Theo put the key in the tin. Mina is in the yard."},
         WRONG | {"story": f"{STORY} Mina left."},

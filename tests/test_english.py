@@ -24,6 +24,24 @@ def test_sentences_are_found_however_the_text_is_laid_out(text):
     assert split(text) == ("Mina left.", "Dr. Theo stayed.")
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['"Stop. Put it down," said Mina.', "Theo left."],
+        ['"Where is it?" Theo asked.', "Mina left at 9 a.m. sharp."],
+        ['Theo asked, "Is it there?"', 'Mina said, "No."'],
+        ["Mina: Hello. Anyone here?", "Theo (whispering): Yes. Me."],
+    ],
+)
+def test_quotations_and_turns_stay_whole(lines):
+    assert split(" ".join(lines)) == split("\n".join(lines)) == tuple(lines)
+
+
+@pytest.mark.parametrize("title", ["The Lost Key\n", "A story\n\n", "Title: the key\n", "Story:\n"])
+def test_a_title_is_no_line(title):
+    assert split(f"{title}Mina left. Theo left.") == ("Mina left.", "Theo left.")
+
+
 def test_lines_without_full_stops_stay_apart():
     assert split("mina left\ntheo left") == ("mina left", "theo left")
     assert split("Mina likes the key\nTheo left.") == ("Mina likes the key", "Theo left.")
@@ -63,13 +81,15 @@ def test_lines_without_full_stops_stay_apart():
     ],
 )
 def test_what_the_patterns_cannot_be_sure_of_is_reported_as_unread(sentence):
-    story = sallyanne.read(f"{SCENE} {sentence}")
+    story = sallyanne.read(f"{SCENE} {sentence}", reader="patterns")
     assert story.unread == (3,)
     assert story.ask("Where is the key?").unread == (3,)
 
 
 def test_two_peoples_bags_are_not_taken_for_one():
-    story = sallyanne.read("Mina put the key in her bag. Uma moved the key to her bag.")
+    story = sallyanne.read(
+        "Mina put the key in her bag. Uma moved the key to her bag.", reader="patterns"
+    )
     assert story.unread == (2,)
 
 
@@ -119,7 +139,7 @@ def test_the_room_is_the_one_that_they_are_in():
     [
         ("Where will Mena look for the key?", "no person called 'Mena'. Did you mean 'Mina'?"),
         ("Where is the kee?", "Did you mean 'key'?"),
-        ("Where is the zebra?", "It has Mina, Theo, shed, key, tin."),
+        ("Where is the zebra?", "It has Mina, Theo, key, shed, tin."),
         ("Why did Mina do that?", "could not read the question"),
         ("", "could not read the question"),
         ("Where was the key after line 9?", "ends at line 2"),

@@ -89,7 +89,7 @@ def test_hitom_json_implies_its_rules_and_loses_its_prompt(write):
         ("a.txt", BABI + "1 Mina left.\n", "line 9: a story ends without a question"),
         ("a.jsonl", json.dumps(ROW) + '\n{"story": ', "line 2: not valid JSON"),
         ("a.jsonl", json.dumps(ROW) + "\n7", "line 2: a row must be a JSON object"),
-        ("a.jsonl", "[" * 100_000, "nests too deeply"),
+        ("a.jsonl", "[" * 100_000, "over 100 levels"),
         ("a.jsonl", "[]", "holds no questions"),
         ("a.jsonl", [{"story": "Mina left."}], 'line 1: "question" is missing'),
         ("a.jsonl", [{"story": "Mina left.", "question": "Where?"}], '"answer" is missing'),

@@ -11,9 +11,9 @@ LINE = 100_000
 CAST = 5_000
 NESTING = 100
 """Levels of JSON."""
-QUESTION = 10_000
+QUESTION = 50_000
 """Characters in a question."""
-ORDER = 200
+ORDER = 1_000
 """People in a question's chain."""
 
 

@@ -1,5 +1,6 @@
 """Open a data file of any format that we know."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from sallyanne.datasets import babi, tables
 from sallyanne.datasets.items import Dataset, Format, Item, where
 from sallyanne.errors import SallyanneError
-from sallyanne.files import STDIN, located, parse_json, read_lines, read_text, shown
+from sallyanne.files import STDIN, located, read_lines, read_text, shown
 from sallyanne.minds.rules import PRESETS
 
 MANIFEST_VERSION = 1
@@ -123,11 +124,10 @@ def _manifest_rules(path: Path) -> str | None:
     if not path.is_file():
         return None
     try:
-        with located(str(path)):
-            manifest = parse_json(read_text(path))
+        manifest = json.loads(read_text(path))
         version, rules = manifest["format_version"], manifest["rules"]
         if version > MANIFEST_VERSION:
             raise SallyanneError(f"{path} has the newer format {version}. Upgrade sallyanne.")
         return PRESETS[rules].name
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise SallyanneError(f"{path} is damaged. Generate the data again, or delete it.") from None

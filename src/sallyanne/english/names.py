@@ -67,7 +67,7 @@ class Names:
         missing = f"The story has no {kind or 'person or thing'} called {name!r}."
         if close := get_close_matches(words.key(name), known, n=1):
             return f"{missing} Did you mean {known[close[0]]!r}?"
-        some = list(known.values())
+        some = sorted(known.values())
         more = ", ..." if some[8:] else "."
         return f"{missing} It has {', '.join(some[:8])}{more}" if some else missing
 

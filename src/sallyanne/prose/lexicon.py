@@ -31,3 +31,5 @@ PACKAGING, PACKAGED = _words("packaging"), _words("packaged")
 LYING, LATER = _words("lying"), _words("later")
 COUNTS: dict[str, int] = _LISTS["counts"]
 ELSEWHERE = _words("elsewhere")
+UNREAL = _words("unreal") | INNER
+WALK_IN = _words("walk_in")

@@ -49,6 +49,7 @@ class Narration:
         """Whether the sentence goes over something that has been told before."""
         self.is_incomplete = False
         """Whether an event lacked a part without which it means nothing."""
+        self.is_pluperfect = False
         self.is_later = False
         """Whether the sentence skips ahead, so that a new person was not there before."""
         self._looked_in: str | None = None
@@ -91,7 +92,12 @@ class Narration:
         if kind == "go" and not people and place and (subject := frame.one("who")):
             return self._put(replace(frame, roles={"what": (subject,), "to": (place,)}), ())
         if place and not place.is_pronoun and not self._things.is_room(place, for_people=True):
-            if kind in ("go", "enter") and not place.is_person and not frame.one("from"):
+            is_furniture = place.sort == "surface" or self._things.known(place) or kind == "enter"
+            if (
+                kind in ("go", "enter")
+                and is_furniture
+                and not (place.is_person or frame.one("from"))
+            ):
                 return None  # Crossing to the fridge is not leaving.
             place = None
         room = self._things.room(place) if place else None
@@ -202,9 +208,15 @@ class Narration:
                 self._things.used(thing, target.container, target.on)
                 if person is None:
                     scene.emit(Place(thing, *target))
+                elif (
+                    "early" in frame.flags and scene.is_away(person) and thing not in scene.holders
+                ):
+                    scene.emit(
+                        Place(thing, *target, onlookers=(person,))
+                    )  # "Where she had left it."
                 else:
                     self._move(frame, people, Move(person, thing, *target))
-                self._describe(target.container)
+                self._describe(target.container, is_filled=frame.word.lower().startswith("fill"))
 
     def _move(self, frame: Frame, people: Sequence[str], move: Move) -> None:
         scene, person = self._scene, move.person
@@ -253,9 +265,11 @@ class Narration:
     def _is_recap(self, frame: Frame, person: str | None, thing: str, target: Target) -> bool:
         holders, place = self._scene.holders.get(thing, []), target.container or target.room
         if holders[-1:] == [place]:
-            return True
+            is_theirs = person in (None, self._witnessing.last_doer()) or "early" in frame.flags
+            return is_theirs or self._scene.is_away(person or "") or not holders[1:]
         is_absent = person is not None and self._scene.is_away(person)
-        return place in holders and (is_absent or ("early" in frame.flags and len(holders) > 1))
+        looks_back = "early" in frame.flags or self.is_pluperfect
+        return place in holders and (is_absent or (looks_back and len(holders) > 1))
 
     def _first_place(self, frame: Frame, thing: str, person: str | None) -> None:
         """Where a thing is taken from is where it was, if the story has not said so before."""
@@ -295,6 +309,8 @@ class Narration:
             )
         for thing in things if target and target != (None, None, False) else ():
             assert target is not None
+            if frame.word == "of" and target.container:
+                self._things.portions.add(target.container)
             self._narrate(Place(thing, *target), hidden="hidden" in frame.flags)
 
     def _narrate(self, place: Place, *, hidden: bool = False) -> None:
@@ -418,12 +434,12 @@ class Narration:
         ]
         return [SetState(thing, *(state or (word, True))) for thing in things]
 
-    def _describe(self, name: str | None) -> None:
+    def _describe(self, name: str | None, *, is_filled: bool = True) -> None:
         """A container that is called "the glass jar" shows what it holds, and "the egg box" says."""
         describing = set(name.lower().split()[:-1]) if name else set()
         if name and head(name) in lexicon.PACKAGING and name not in self._things.labelled:
             for word in name.split()[-2:-1]:
-                if word.lower() in lexicon.PACKAGED:
+                if word.lower() in lexicon.PACKAGED and (is_filled or word.istitle()):
                     self._label(name, word, unsaid=True)
         if name and describing & lexicon.CLEAR and not describing & lexicon.CLOUDY:
             state = SetState(name, OPEN if OPEN in describing else TRANSPARENT)

@@ -28,6 +28,7 @@ class People:
         """The sum and the count of the signs of each person's gender, as in `Mention.lean`."""
         self._roles: dict[str, tuple[str, str]] = {}
         """For "her daughter", the word "daughter" and whose she is."""
+        self._surely_gendered: set[str] = set()
         self._group: tuple[str, ...] = ()
         self._we: tuple[str, ...] = ()
         for name in names.all("person"):
@@ -70,6 +71,8 @@ class People:
             if head(each.text) not in lexicon.ANYONE:
                 self._index.add(each.text, name)
             self._note(name, each.lean, 3 if each.text.islower() else 1)
+            if each.text.islower() and abs(each.lean) > 0.9:
+                self._surely_gendered.add(name)
             if owner := self.owner(each.determiner, but=name):
                 self._roles.setdefault(name, (_usual(each.text), owner))
         return name
@@ -129,7 +132,7 @@ class People:
 
     def group(self, mention: Mention) -> tuple[str, ...]:
         ranked = sorted(self.salience, key=self.salience.__getitem__, reverse=True)
-        ranked.sort(key=lambda name: not name.istitle() and not mention.is_pronoun)
+        ranked.sort(key=lambda name: not name.istitle() and name != NARRATOR)
         two = tuple([name for name in ranked if name != NARRATOR or len(ranked) < 3][:2])
         if count := lexicon.COUNTS.get(head(mention.text)):
             return tuple(ranked[:count]) if len(ranked) >= count else ()
@@ -155,7 +158,8 @@ class People:
     def _gender_score(self, name: str, gender: str) -> float:
         """The tagger's guess at a name's gender counts for much, but can be outweighed."""
         agreement = self._agreement(name, gender)
-        return 3.9 * agreement if agreement < -0.1 else 0.25 * (agreement - (gender in _LEANS))
+        weight = 7.0 if name in self._surely_gendered else 3.5
+        return weight * agreement if agreement < -0.1 else 0.25 * (agreement - (gender in _LEANS))
 
     def _suits(self, name: str, sort: str) -> bool:
         return self._agreement(name, sort) > -0.5

@@ -162,7 +162,9 @@ class QuestionReader:
         return ((n, event) for n, events in enumerate(self._scene.events, 1) for event in events)
 
     def _mind(self, frame: Frame) -> Iterator[str]:
-        if (mention := frame.one("who")) is None:
+        taken = [m for other in self._tagged.frames for m in other.all("who")]
+        free = [m for m in self._tagged.mentions if m.is_person and m not in taken]
+        if (mention := frame.one("who") or next(iter(free), None)) is None:
             raise unreadable(self._text)
         if frame.all("who")[1:]:
             raise UnreadableError("Two people may believe different things. Ask about each.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import pairwise
 
 from sallyanne.english.builder import Builder
 from sallyanne.english.names import Names
@@ -130,6 +131,7 @@ class ProseReader:
             self.scene.emit(Aside())
             return self.doubt(first)
         narration = self.referents(tagged, None, (), narrator)
+        narration.is_pluperfect = bool(re.search(r"(?: had|'d) (?:seen|watched)", sentence))
         narration.is_later = not lexicon.LATER.isdisjoint(WORD.findall(sentence.lower())[:5])
         if _ANOTHER_TIME.match(sentence) and not self.scene.is_live and self.things.items:
             named = narration.referents.everyone()
@@ -138,8 +140,20 @@ class ProseReader:
         narration.referents.close()
         self._remarks += narration.remarks
         self._recaps |= narration.recaps
-        if narration.is_incomplete or not is_sure:
+        if narration.is_incomplete or not is_sure or self._may_move(sentence, tagged):
             self.doubt(first)
+
+    def _may_move(self, sentence: str, tagged: Tagged) -> bool:
+        """Whether "the key into the jar" stands there with no event, and no word to explain that."""
+        words = WORD.findall(sentence.lower())
+        if tagged.frames or tagged.has_quote or not lexicon.UNREAL.isdisjoint(words):
+            return False
+        things = [m for m in tagged.mentions if not m.is_person]
+        return any(
+            self.things.known(thing) in self.things.items
+            and {"in", "into", "onto", "to", "under"} & {*words[thing.position : place.position]}
+            for thing, place in pairwise(things)
+        )
 
     def _overhear(self, sentence: str, words: str) -> None:
         """Speech with no speaker named is taken to be from whoever spoke last."""
@@ -181,7 +195,7 @@ class ProseReader:
         first = len(line.parts)
         for part in parts:
             scene.add_part(part.text)
-        for frame in sorted(real, key=_time):
+        for frame in sorted(real, key=lambda frame: _time(frame, real, referents)):
             scene.part = first + max(sum(part.start <= frame.position for part in parts) - 1, 0)
             if frame.kind in _TALK:
                 content = [each for each in quoted if _teller(each, real) is frame]
@@ -193,7 +207,7 @@ class ProseReader:
                     partial(self._quoted, words),
                     is_bare=_is_bare(sentence, tagged),
                 )
-            elif not (frame.kind == "away" and self._is_over(frame, real, narration)):
+            elif not self._is_background(frame, real, narration):
                 narration.happen(frame)
         for scene.part, part in enumerate(parts, first):
             if part.is_inner or scene.part not in line.part_of:
@@ -203,8 +217,15 @@ class ProseReader:
                 alone = tuple(filter(None, [thinker])) if part.is_inner else None
                 scene.emit(Aside(named, part.text, witnesses=alone))
 
-    def _is_over(self, away: Frame, frames: Sequence[Frame], narration: Narration) -> bool:
-        """Whether "while he was out" only looks back on an absence that has ended."""
+    def _is_background(self, away: Frame, frames: Sequence[Frame], narration: Narration) -> bool:
+        """Whether it only looks back on an absence that has ended, or tells where a newcomer was."""
+        if away.kind == "go":
+            people = narration.referents.people(away)
+            finds = (f for f in frames if f.kind == "see" and f.position > away.position)
+            is_new = all(person not in self.scene.rooms for person in people)
+            return is_new and any(narration.referents.people(f) == people for f in finds)
+        if away.kind != "away":
+            return False
         people = narration.referents.people(away)
         is_back = all(p in self.scene.went_off and not self.scene.is_away(p) for p in people)
         return is_back and not any(f.kind == "put" and f.one("in", "on", "to") for f in frames)
@@ -213,6 +234,7 @@ class ProseReader:
         """A pattern cannot tell a new person from a new thing, so it keeps to names that we know."""
         names = [name for slot, group in form.names.items() if slot != "topic" for name in group]
         is_known = all(name.text in self.names and not name.owned for name in names)
+        is_known &= all(self.names.kind(name.text) == "room" for name in form.names.get("room", ()))
         return form.kind in _PLAIN_FORMS and is_known
 
     def _by_pattern(self, form: Match, sentence: str) -> bool:
@@ -275,7 +297,11 @@ def _is_thought(event: Event) -> bool:
     return isinstance(event, Claim) and event.to == (event.person,)
 
 
-def _time(frame: Frame) -> int:
+def _time(frame: Frame, frames: Sequence[Frame], referents: Referents) -> int:
+    """Nobody puts a thing away here after they have gone, whatever the tenses suggest."""
+    puts = (f for f in frames if f.kind == "put" and f.position < frame.position and not f.flags)
+    if frame.kind == "go" and any(referents.people(put) == referents.people(frame) for put in puts):
+        return 0
     return ("late" in frame.flags) - ("early" in frame.flags)
 
 

@@ -55,6 +55,9 @@ class Referents:
                 self._people.salience.mention(name, 0.3 if is_owner else weight)
             if self._found[mention.position] and not is_owner:
                 weight = 0.5
+        if len(known := list(self._people.salience)) == 1 and self.speaker is None:
+            for mention in self._tagged.mentions:  # With one person about, "her" can only be hers.
+                self._people.confirm(known[0], Mention(mention.determiner, "person"))
         if len(self._tagged.mentions) > 1:
             self._people.together(self._pair(mentions))
 
@@ -164,8 +167,8 @@ class Referents:
         if mention.is_pronoun:
             return mention.is_person
         kind = self._people.names.kind(mention.text)
-        if kind == "thing" and mention.text in self._things.items:
-            return False
+        if kind != "person" and self._things.known(mention, "item") in self._things.items:
+            return mention.is_person and mention.text[1:].islower() and kind is None
         return mention.is_person or (kind == "person" and mention.sort != "room")
 
     def _is_nobody(self, mention: Mention) -> bool:
@@ -239,7 +242,7 @@ class Referents:
             elif kinds & set(_ONLOOKING):
                 is_doer = name in doers or (not doers and name == self._witnessing.last_doer())
                 score -= (3 if doers else 0.5) * is_doer
-            elif kinds & set(_HANDLING):
+            elif kinds & {*_HANDLING, "say"}:
                 score -= 0.7 * (away or name in scene.asleep)
             return score
 

@@ -37,6 +37,9 @@ _LIST_JOINT = re.compile(
 )
 _SORTS_OF_ROLE = {"who": PEOPLE, "at": ("room", "thing", "surface"), "is": ("state",)}
 _IS_A = re.compile(r"(,|is|was) (an?|the|his|her|\w+ ' s)( \w+){0,2}")
+_ON = frozenset(
+    ("on", "onto", "upon", "atop", "top", "over", "across", "beside", "by", "against", "at")
+)
 _THING_ROLES = ("what", "in", "on", "says")
 _PLACE_ROLES = [ROLES.index(role) for role in ("in", "on", "to")]
 
@@ -84,6 +87,8 @@ class _Sentence:
         ids, starts = encoder.pieces()([register, *self._texts])
         self._lists: dict[int, int] = {}
         """For each word that ends a member of a list, the word that ends the list."""
+        self._extended: dict[int, int] = {}
+        """For the last word of a name that we have lengthened, the word at which it had ended."""
         self._scores: Scores = head.words(ids, starts[1:])
         # The network has never met another language, and would find that nothing happens in it.
         lengths = [end - start for start, end in pairwise([*starts[1:], len(ids) - 1])]
@@ -92,6 +97,8 @@ class _Sentence:
         is_foreign &= (
             sum(text.lower() in GRAMMAR for text in self._texts if text[1:]) < len(plain) / 6
         )
+        is_foreign |= len(plain) > 1 and min(plain) > 1 and sum(plain) > 2.4 * len(plain)
+        is_foreign |= not all(text.isprintable() for text in self._texts)
         is_foreign |= not any(re.search("[a-zA-Z]", text) for text in self._texts)
         self._confidence = 0.0 if is_foreign else 1.0
 
@@ -105,11 +112,12 @@ class _Sentence:
             heads |= {
                 w: "at" if (kind, role) == ("go", "to") else role for w, role in fillers.items()
             }
-        for word in [word for word in heads if self._is_lettered(word)]:  # "Box A", "drawer 2".
-            role = heads.pop(word)
-            heads[word + 1] = heads.get(word + 1) or role
-            for fillers in (fillers for fillers in filled if word in fillers):
-                fillers.setdefault(word + 1, fillers.pop(word))
+        for word in list(heads):
+            if (end := self._end(word, heads, triggers)) > word:
+                role = heads.pop(word)
+                heads[end], self._extended[end] = heads.get(end) or role, word
+                for fillers in (fillers for fillers in filled if word in fillers):
+                    fillers.setdefault(end, fillers.pop(word))
         mentions = self._mentions(dict(sorted(heads.items())))
         frames = []
         for (word, kind), fillers in zip(triggers.items(), filled, strict=True):
@@ -121,8 +129,31 @@ class _Sentence:
                 role: tuple(sorted(ms, key=lambda m: m.position)) for role, ms in roles.items()
             }
             flags = frozenset(FLAGS[n] for n in np.flatnonzero(self._scores.flags[word] > 0.5))
+            if (
+                kind == "go"
+                and "to" in roles
+                and any(not m.is_pronoun for m in roles.get("what", ()))
+            ):
+                kind = "put"  # One leaves a bag in the study without leaving.
             frames.append(Frame(kind, roles, flags, self._texts[word], self._start + word))
         return Tagged(tuple(frames), tuple(mentions.values()), self._confidence)
+
+    def _end(self, word: int, heads: dict[int, str], triggers: dict[int, str]) -> int:
+        """The last word of "box A" or "ball of red wool", if the network stopped at the first."""
+        if self._is_lettered(word):
+            return word + 1
+        end = word + 1
+        if (
+            heads.get(word) == "what"
+            and self._texts[end : end + 1] == ["of"]
+            and end not in triggers
+        ):
+            while end < min(word + 4, len(self._texts) - 1) and end + 1 not in triggers:
+                text = self._texts[end + 1]
+                if not text.isalpha() or text.lower() in GRAMMAR or heads.get(end + 1):
+                    break
+                end += 1
+        return end if end > word + 1 else word
 
     def _is_lettered(self, word: int) -> bool:
         noun, letter, after = [*self._texts[word : word + 3], "", "", ""][:3]
@@ -161,7 +192,8 @@ class _Sentence:
             if is_best:
                 self._doubt(vote)
             if vote > (0.3 if is_best else 0.5):
-                found[int(word)] = ROLES[role]
+                is_on = not _ON.isdisjoint(text.lower() for text in self._texts[:word])
+                found[int(word)] = "to" if ROLES[role] == "on" and not is_on else ROLES[role]
         return found
 
     def _in_one_list(self, others: Sequence[Mention], head: int) -> bool:
@@ -181,7 +213,9 @@ class _Sentence:
                 continue  # It lies within a longer mention.
             word = self._texts[head].lower()
             is_noun = word in _NOUNS or (head > 0 and self._texts[head - 1].lower() == "the")
-            if word == "s" or (word in GRAMMAR and word[1:] and not is_noun and role != "is"):
+            if self._texts[head] in ("s", "a", "an") or (
+                word in GRAMMAR and word[1:] and not is_noun and role != "is"
+            ):
                 continue
             covered, found[head] = self._mention(head, role)
             firsts[head] = covered
@@ -236,7 +270,8 @@ class _Sentence:
         if texts[head].lower() in PRONOUNS and not is_stand_in:
             return head, Mention(texts[head], sort, self._start + head, quoted=quoted)
         first = max(head - int(scores.length[head].argmax()), 0)
-        first = min(first, head - (head > 0 and self._is_lettered(head - 1)))
+        if (noun := self._extended.get(head)) is not None:
+            first = max(noun - int(scores.length[noun].argmax()), 0)
         first = max([first, *(n + 1 for n in range(first, head) if texts[n] in _NOT_IN_NAMES)])
         while first < head and (not texts[first][0].isalnum() or texts[first].lower() in _NO_START):
             first += 1

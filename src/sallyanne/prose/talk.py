@@ -36,7 +36,10 @@ class Talk:
         referents, scene = narration.referents, self._scene
         people, hearers = referents.people(frame), referents.people(frame, "to")
         if people and hearers and (frame.kind == "reveal" or (frame.kind == "say" and is_bare)):
-            scene.lines[-1].passes_on = self._last_heard(people[0])
+            heard, change = self._last_heard(people[0]), self._witnessing.last_change()
+            if heard is not None and (change is None or change.line < heard.line):
+                scene.lines[-1].passes_on = heard.line
+                return self.say(people[0], hearers, [heard.content] if heard.content else [])
         if frame.kind == "think":
             facts = self.facts(content, narration)
             for person, fact in ((person, fact) for person in people for fact in facts):
@@ -85,12 +88,12 @@ class Talk:
         for fact in told or [None]:
             self._scene.emit(Claim(speaker, fact, to, line=self._scene.line))
 
-    def _last_heard(self, person: str) -> int | None:
-        """The latest line at which someone was told something, in private if they ever were."""
+    def _last_heard(self, person: str) -> Claim | None:
+        """The last thing that someone was told, in private if they ever were."""
         scene = self._scene
         claims = [e for n, _, e in scene.latest() if isinstance(e, Claim) and n < scene.line]
         told = [claim for claim in claims if person in (*claim.to, *(claim.witnesses or ()))]
-        return next((claim.line for claim in told or claims if told or not claim.to), None)
+        return next((claim for claim in told or claims if told or not claim.to), None)
 
     def _hearers(self, speaker: str, named: tuple[str, ...], frame: Frame) -> tuple[str, ...]:
         """Empty for the whole room."""
@@ -102,6 +105,8 @@ class Talk:
         if hearers:
             return hearers
         is_gone = speaker in scene.rooms and scene.rooms[speaker] is None
+        if frame.word.lower().startswith("whisper") and len(scene.company(speaker)) == 1:
+            return scene.company(speaker)
         return (speaker,) if is_gone or frame.word.lower().startswith(_HUSHED) else ()
 
     def _reveal(self, speaker: str | None, hearers: tuple[str, ...]) -> None:

@@ -25,6 +25,8 @@ class Things:
         self.items: dict[str, int] = {}
         """The things that have been put somewhere, with how often. The latest comes last."""
         self.containers: dict[str, None] = {}
+        self.portions: set[str] = set()
+        """The likes of "a packet of seeds", which say how much rather than where."""
         self.surfaces: set[str] = set()
         self.labelled: dict[str, None] = {}
         self._index, self._rooms = Index(), Index()
@@ -193,6 +195,8 @@ class Things:
             return True
         if self._index.exact(mention.text) in self.containers:
             return for_people and mention.sort == "room"
+        if for_people and head(mention.text) in lexicon.WALK_IN:
+            return True
         if words.is_room(mention.text) or head(mention.text) in lexicon.HERE:
             return True
         return mention.sort == "room" and (

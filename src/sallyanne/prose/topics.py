@@ -1,6 +1,6 @@
 """Find the sentences that tell of a topic, by their words and by the encoder's sense of them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -11,22 +11,25 @@ from sallyanne.prose.spelling import stems
 if TYPE_CHECKING:
     from sallyanne.prose.encoder import Array, Encoder
 
-_CLOSE = 0.5
-"""The least score of a match. A score is a cosine, plus a little for shared words."""
+_CLOSE = 0.42
+"""The least score of a match. A score is a cosine, plus a little if it has all the topic's words."""
 _SHARED_WORDS = 0.25
 _NEAR_BEST = 0.22
 _DENIALS = frozenset(("not", "t", "never", "cannot"))
 
 
-def about(topic: str, texts: Sequence[str], *, learned: bool) -> list[int]:
+def about(topic: str, texts: Sequence[str], people: Container[str], *, learned: bool) -> list[int]:
     """To ask about a thing, or to refuse to tell it, is not to tell it."""
-    wanted = _content(topic)
+    # Every line about Ann would otherwise be close to "Ann's wedding".
+    rest = " ".join(word for word in topic.split() if word.removesuffix("'s") not in people)
+    wanted, topic = _content(topic), rest if _content(rest) else topic
     scores = {}
     for index, text in enumerate(texts):
         if not text.rstrip("\"')").endswith("?"):
-            share = len(wanted & _content(text)) / max(len(wanted), 1)
-            sense = float(_meaning(topic) @ _meaning(text)) if learned else 0.0
-            if (score := max(sense, 0.4 * (share == 1)) + _SHARED_WORDS * share) >= _CLOSE:
+            score = float(_meaning(topic) @ _meaning(text)) if learned else 0.0
+            if wanted and wanted <= _content(text):
+                score = max(score, _CLOSE) + _SHARED_WORDS
+            if score >= _CLOSE:
                 scores[index] = score
     scores = {n: s for n, s in scores.items() if _denies(texts[n]) <= _denies(topic)} or scores
     best = max(scores.values(), default=0)

@@ -120,9 +120,8 @@ class Witnessing:
             return []
         has_gone = scene.went_off.get(person, 0) >= last.line and scene.is_away(person)
         if manner == "miss":
-            if person in event.onlookers or (
-                has_gone and (is_first or scene.went_off[person] < scene.line)
-            ):
+            is_later = has_gone and (is_first or scene.went_off[person] < scene.line)
+            if is_later or (has_gone and person in event.onlookers) or person in event.secret:
                 return []
         elif left_since and scene.is_away(person):
             return []

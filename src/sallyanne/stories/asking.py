@@ -8,7 +8,7 @@ from itertools import islice
 from sallyanne import limits
 from sallyanne.answers import Answer, choose
 from sallyanne.english.explain import explain, lines
-from sallyanne.english.questions import read_question, topic_question
+from sallyanne.english.questions import outline, read_question, topic_question
 from sallyanne.english.sentences import tidy
 from sallyanne.english.words import key, listed
 from sallyanne.english.writer import write_state
@@ -115,7 +115,12 @@ def _by_tagger(reading: Reading, text: str, notes: list[str], error: UnreadableE
         notes += context.notes
         raise error
     reader = QuestionReader(text, tagged, context)
-    question = reader.question()
+    try:
+        question = reader.question()
+    except UnreadableError:
+        if outline(text) is None:
+            raise
+        raise error from None  # The patterns knew its form, so their complaint is the better one.
     notes += reader.notes
     return question
 

@@ -80,7 +80,8 @@ def _mentions(reading: Reading, topic: str | int) -> dict[int, list[str]]:
             for part in (told[line - 1].parts if told else ()) or [reading.text(line)]
             for sentence in sentences(part or reading.text(line))
         ]
-        for index in about(topic, [text for _, text in texts], learned=reading.is_learned):
+        cast = reading.play.history.cast.bits
+        for index in about(topic, [text for _, text in texts], cast, learned=reading.is_learned):
             found.setdefault(texts[index][0], []).append(texts[index][1])
     for number, line in enumerate(told or (), 1):
         if line.passes_on in found:

@@ -21,11 +21,11 @@ _WEIGHTS = {"kind": 4.0, "role": 4.0, "flags": 2.0, "sort": 1.0, "length": 0.5, 
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 2500
+    steps: int = 4000
     batch: int = 256
     rate: float = 2e-3
-    rank: int = 32
-    dropout: float = 0.1
+    rank: int = 40
+    dropout: float = 0.15
     decay: float = 0.05
     seed: int = 0
     start: Path | None = None

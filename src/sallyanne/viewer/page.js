@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const slider = byId("time");
 const MARKS = { w: ["●", "witnessed"], s: ["◆", "watched in secret"], m: ["○", "missed it unnoticed"], "-": ["", ""] };
+const HUES = [215, 45, 275, 180, 305, 245]; // No red or green, which mark the evidence.
 const rows = [];
 let asked = null;
 
@@ -62,7 +63,7 @@ function drawLane(row, name, mark, room, before) {
   const cell = add(row, "td", sign, room < 0 ? "lane" : "lane in");
   const place = room < 0 ? "away" : data.rooms[room] || "here";
   cell.title = `${name}: ${place}${meaning && `, ${meaning}`}`;
-  if (room >= 0) cell.style.setProperty("--hue", (210 + room * 137) % 360);
+  if (room >= 0) cell.style.setProperty("--hue", HUES[room % HUES.length]);
   if (room !== before) {
     add(cell, "small", room < 0 ? "leaves" : place);
     if (room >= 0) cell.classList.add("enters");

@@ -91,12 +91,11 @@ class _Beliefs:
         self._chains = {".".join(map(str, c)): Chain(cast, [people[n] for n in c]) for c in indices}
         self._moments: defaultdict[int, list[Moment]] = defaultdict(list)
         self._named: defaultdict[int, set[str | None]] = defaultdict(set)
-        """What each line is about. None stands for a look around the room."""
         for step, moment in reading.play.steps():
             told = getattr(step.action, "content", None) or step.action
             names = {handled(told), getattr(told, "container", None)} - {None}
             if isinstance(told, Arrive | Leave | Sleep | Wake):
-                names |= {None, told.person}
+                names |= {told.person}
             if names:
                 self._moments[step.line].append(moment)
                 self._named[step.line] |= names
@@ -124,7 +123,7 @@ class _Beliefs:
         series: defaultdict[str, list[int]] = defaultdict(list)
         for line, keys in covering.items():
             is_about_it = not related.isdisjoint(self._named[line])
-            if not is_about_it and not (in_view and None in self._named[line]):
+            if not (is_about_it or in_view):
                 continue
             now = history.time_after(line)
             for key in keys:
@@ -135,7 +134,7 @@ class _Beliefs:
                     value = values.setdefault(self._value(fact, key, line, now), len(values))
                     if value != before:
                         series[key] += line, value
-        return {"title": _title(fact), "values": list(values), "beliefs": series}
+        return {"title": title(fact), "values": list(values), "beliefs": series}
 
     def _value(self, fact: Fact, key: str, line: int, now: int) -> str | None:
         history, people, prose = self._history, self._chains[key].people, self._reading.prose
@@ -176,7 +175,7 @@ class _Beliefs:
         return names
 
 
-def _title(fact: Fact) -> str:
+def title(fact: Fact) -> str:
     thing = plain(fact.thing)
     if isinstance(fact, Where | Contents):
         return f"{thing}: {'where' if isinstance(fact, Where) else 'contents'}"

@@ -1,0 +1,213 @@
+"""Who hears what, and what each may be shown."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sallyanne
+
+CAST = ["Sefa", "Bram", "Lio"]
+
+
+def heard(story, *chain):
+    return " ".join(x if isinstance(x, str) else x["content"] for x in story.perspective(*chain))
+
+
+def sources(story, topic):
+    return {knower.person: knower.source for knower in story.who_knows(topic)}
+
+
+@pytest.mark.parametrize(
+    ("leaves", "returns"),
+    [
+        ("Lio leaves.", "Lio returns."),
+        ("(Lio slips out.)", "[Lio comes back in]"),
+        ("Lio: I've got to run, see you!", "Lio: I'm back."),
+        ("Lio: *heads out the door*", "Lio: *walks in* What did I miss?"),
+    ],
+)
+def test_absent_for_a_while(leaves, returns):
+    away = [
+        "Sefa: The ferry sails at dawn.",
+        *(f"{CAST[n % 2]}: Point {n} is fair." for n in range(20)),
+    ]
+    lines = [
+        "Sefa: Hello.",
+        "Bram: Hello there.",
+        "Lio: Evening, all.",
+        leaves,
+        *away,
+        returns,
+        "Bram: More tea?",
+    ]
+    story = sallyanne.read("\n".join(lines))
+    assert story.perspective("Lio") == ["Lio: Evening, all.", leaves, returns, "Bram: More tea?"]
+    assert story.perspective("Bram") == lines
+    assert story.ask("Does Bram think Lio knows that the ferry sails at dawn?").answer == "no"
+    assert story.ask("Does Bram know that the ferry sails at dawn?").answer == "yes"
+
+
+def test_absent_for_a_while_in_narration():
+    story = sallyanne.read(
+        "Sefa, Bram and Lio talk. Lio leaves. Sefa says that the ferry sails at dawn. Lio returns."
+    )
+    assert story.perspective("Lio") == ["Sefa, Bram and Lio talk.", "Lio leaves.", "Lio returns."]
+    assert sources(story, "when the boat leaves at daybreak") == {"Sefa": None, "Bram": "Sefa"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sefa whispers the password to Bram. Bram later tells Lio in private.",
+        "Sefa (whispering to Bram): The password is heron.\nLio: Nice weather.\n"
+        "Bram (privately to Lio): The password is heron.",
+    ],
+)
+def test_passed_on(text):
+    story = sallyanne.read(text, cast=CAST)
+    assert sources(story, "the password") == {"Sefa": None, "Bram": "Sefa", "Lio": "Bram"}
+    assert "Lio" not in [k.person for k in story.who_knows("the password", according_to=["Sefa"])]
+    assert story.ask("Does Sefa think Lio knows the password?").answer == "no"
+
+
+def test_asking_for_a_secret_is_not_hearing_it():
+    story = sallyanne.read(
+        "Lio: What is the password?\nSefa: I will not tell you the password.\n"
+        "Sefa (whispering to Bram): The password is heron.",
+        cast=CAST,
+    )
+    assert set(sources(story, "password")) == {"Sefa", "Bram"}
+
+
+@pytest.mark.parametrize("read", [True, False])
+def test_the_host_knows_better(read):
+    story = sallyanne.Story(cast=["Yara", "Kit", "Moss"])
+    message = {"role": "user", "name": "Yara", "content": "The code is 4471."}
+    line = story.add(message, witnesses=["Kit"], read=read)
+    assert (story.perspective("Moss"), story.perspective("Kit")) == ([], [message])
+    assert sources(story, line) == {"Yara": None, "Kit": "Yara"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Yara thinks that Moss is the thief, then says good evening.",
+        "Yara: *thinks that Moss is the thief* Good evening.",
+        "Yara: (thinking) Moss is the thief. (aloud) Good evening.",
+        "Yara (thinking that Moss is the thief): Good evening.",
+        {
+            "role": "assistant",
+            "name": "Yara",
+            "content": "<think>Moss is the thief.</think> Good evening.",
+        },
+    ],
+)
+def test_thoughts(line):
+    story = sallyanne.Story([line], cast=["Yara", "Moss"])
+    assert "good evening" in heard(story, "Moss").lower() and "thief" not in heard(story, "Moss")
+    assert story.perspective("Yara") == [line]
+
+
+@pytest.mark.parametrize(
+    "line", ["Referee: The score is 3 to 1.", "The referee announces the score."]
+)
+def test_nothing_missing(line):
+    players = ["Ada", "Bo", "Cy", "Di"]
+    story = sallyanne.read(line, cast=players)
+    assert [story.perspective(player) for player in players] == [[line]] * 4
+
+
+def test_presence_starts_with_speaking_or_being_spoken_to():
+    lines = [
+        "Sefa: Cold today.",
+        "Bram: Very.",
+        "Sefa: I saw Uma yesterday.",
+        "Bram: Lio, come and sit down.",
+    ]
+    story = sallyanne.read("\n".join([*lines, "Uma: Hello."]))
+    assert story.perspective("Bram")[:4] == lines
+    assert story.perspective("Lio") == [lines[3], "Uma: Hello."]
+    assert story.perspective("Uma") == ["Uma: Hello."]
+
+
+def test_a_goodbye_to_someone_else_is_not_leaving():
+    story = sallyanne.read("Lio: I have to go now.\nBram: Bye!\nSefa: He owes me money.", cast=CAST)
+    assert "owes" in heard(story, "Bram") and "owes" not in heard(story, "Lio")
+
+
+def test_facts_in_speech_are_claims():
+    story = sallyanne.read(
+        "Sefa: I put the key in the drawer.\nBram: Thanks. I have to go now.\n"
+        "Sefa: *moves the key to the safe*\nSefa: I gave the map to you, Lio.",
+        cast=CAST,
+    )
+    assert story.ask("Where does Bram think the key is?").answer == "drawer"
+    assert story.ask("Where does Lio think the key is?").answer == "safe"
+    assert [(b.about, b.believed, b.actual) for b in story.false_beliefs("Bram")] == [
+        ("key", "drawer", "safe")
+    ]
+    assert story.false_beliefs("Lio") == []
+
+
+def test_the_part_of_a_sentence_that_was_not_perceived_stays_out():
+    story = sallyanne.read(
+        "Ann and Bo are in the hall. Ann leaves, and Bo hides the key in the vase."
+    )
+    assert story.perspective("Ann")[1:] == ["Ann leaves."]
+
+
+def test_a_line_in_doubt_stays_out():
+    story = sallyanne.read("Ann and Bo are in the hall. Bo versteckt heimlich einen Schlüssel.")
+    assert story.unread == (2,) and story.perspective("Ann") == ["Ann and Bo are in the hall."]
+
+
+def test_messages_come_out_ready_for_a_chat_api(run, write):
+    messages = [
+        {"role": "system", "content": "You are the innkeeper."},
+        {"role": "user", "name": "Sefa", "content": [{"type": "text", "text": "A room, please."}]},
+        {"role": "assistant", "name": "Bram", "content": "Two coins.", "id": 7},
+        {"role": "user", "name": "Sefa", "content": "He is a crook.", "witnesses": ["Lio"]},
+    ]
+    path = write("chat.json", json.dumps(messages))
+    assert run("perspective", path, "--as", "bram", "--json").json == messages[:3]
+    told = {key: value for key, value in messages[3].items() if key != "witnesses"}
+    assert run("perspective", path, "--as", "Lio", "--json").json == [messages[0], told]
+    assert (
+        run("perspective", path, "--who-knows", "4").out == "Sefa: line 4\nLio: line 4, from Sefa\n"
+    )
+    result = run("perspective", path, "--as", "Brom")
+    assert result.status == 2 and "Did you mean 'Bram'?" in result.err
+
+
+people = st.sampled_from(CAST)
+turns = st.tuples(
+    st.sampled_from(["speak", "speak", "whisper", "given", "leave", "return"]), people, people
+)
+
+
+@settings(max_examples=80)
+@given(st.lists(turns, max_size=16))
+def test_a_perspective_holds_all_that_was_witnessed_and_nothing_else(turns):
+    story, present, witnessed = sallyanne.Story(cast=CAST), set(CAST), []
+    for number, (kind, person, other) in enumerate(turns):
+        words, audience = f"My number is {number}.", None
+        if kind == "given":
+            line, audience, witnesses = f"{person}: {words}", [other], {person, other}
+        elif (person in present) == (kind == "return") or (kind == "whisper" and person == other):
+            continue
+        elif kind == "whisper":
+            line, witnesses = f"{person} (whispering to {other}): {words}", {person, other}
+        else:
+            line = {
+                "speak": f"{person}: {words}",
+                "leave": f"({person} leaves.)",
+                "return": f"({person} returns.)",
+            }[kind]
+            witnesses = present | {person}
+            present = witnesses - {person} if kind == "leave" else witnesses
+        story.add(line, witnesses=audience)
+        witnessed.append((line, witnesses))
+    for chain in [*zip(CAST), ("Sefa", "Lio")]:
+        assert story.perspective(*chain) == [line for line, seen in witnessed if set(chain) <= seen]

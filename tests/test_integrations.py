@@ -1,0 +1,125 @@
+import asyncio
+import json
+import runpy
+import sys
+
+import inspect_ai
+import pytest
+import yaml
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+from mcp import Client, StdioServerParameters
+
+from sallyanne.datasets.replies import judge
+from sallyanne.integrations import inspect_tasks
+from sallyanne.integrations.lm_eval import process_results
+
+STORY = "Mina put the key in the tin. Mina left. Theo moved the key to the sack."
+ROWS = [
+    {"id": "a", "story": STORY, "question": "Where will Mina look for the key?", "answer": "tin"},
+    {"id": "b", "story": STORY, "question": "Where is the key?", "answer": "sack"},
+]
+
+
+@pytest.mark.parametrize(
+    ("reply", "label", "verdict"),
+    [
+        ("He will check the tin.", "tin", "right"),
+        ("Not the sack; the tin.", "tin", "right"),
+        ("In the TINS rather than the sack", "tin", "right"),
+        ("It is in the sack, so the answer is: tin", "tin", "right"),
+        ("The tin or the sack", "tin", "wrong"),
+        ("The tin or the drawer", "tin", "wrong"),
+        ("It isn't in the tin.", "tin", "wrong"),
+        ("the red tin", "tin", "wrong"),
+        ("the tinderbox", "tin", "names nothing"),
+        ("", "tin", "names nothing"),
+        ("No, she does not.", "no", "right"),
+        ("Yes and no", "yes", "wrong"),
+        ("She doesn't know.", None, "right"),
+        ("The sack.", None, "wrong"),
+    ],
+)
+def test_free_replies(reply, label, verdict):
+    assert judge(reply, label, ["tin", "sack", "red tin"]) == verdict
+
+
+def test_eval_scores_a_file_of_replies(run, write):
+    data = write("d.jsonl", ROWS)
+    by_id = write("r.jsonl", [{"id": "b", "reply": "Hmm."}, {"id": "a", "reply": "The tin."}])
+    report = run("eval", data, "--replies", by_id, "--json").json
+    assert (report["correct"], report["name_nothing"]) == (1, 1)
+    assert (
+        run("eval", data, "--replies", write("r.txt", "tin\nthe sack\n"), "--json").json["correct"]
+        == 2
+    )
+    for text, problem in (("tin\n", "no reply for question 2"), ("a\nb\nc\n", "3 replies for 2")):
+        result = run("eval", data, "--replies", write("r.txt", text))
+        assert result.status == 2 and problem in result.err
+
+
+def test_the_mcp_server_with_the_real_client(tmp_path):
+    arguments = ["-m", "sallyanne", "mcp", "--store", str(tmp_path / "s.db")]
+
+    async def session(*calls):
+        async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
+            return [await client.call_tool(name, {"story": "s", **given}) for name, given in calls]
+
+    look = ("ask", {"question": "Where will Mina look for the key?"})
+    missing, added, asked, seen, _, undone = asyncio.run(
+        session(
+            look,
+            ("add", {"text": STORY}),
+            look,
+            ("perspective", {"person": "Mina"}),
+            ("add", {"text": "Mina came back."}),
+            ("undo", {}),
+        )
+    )
+    assert missing.is_error and "There is no story 's'" in missing.content[0].text
+    assert added.structured_content == {"line": 3, "unread": []}
+    assert asked.structured_content["answer"] == "tin"
+    assert seen.structured_content["lines"] == ["Mina put the key in the tin.", "Mina left."]
+    assert seen.structured_content["false_beliefs"][0]["actual"] == "sack"
+    assert undone.structured_content == {"lines": 3}
+    assert asyncio.run(session(look))[0].structured_content["missed"] == [3]
+
+
+def last_place(messages, *_):
+    """A model that names the last place in its prompt."""
+    story = messages[-1].text.partition("Question:")[0]
+    output = ModelOutput.from_content("mock", max(["tin", "sack"], key=story.rfind))
+    output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+    return output
+
+
+@pytest.mark.parametrize(
+    ("solver", "accuracy"),
+    [(None, 0.5), (inspect_tasks.perspective, 1), (inspect_tasks.tracker, 1)],
+)
+def test_inspect_finds_the_task_and_runs_each_solver(write, tmp_path, solver, accuracy):
+    (log,) = inspect_ai.eval(
+        "sallyanne/from_file",
+        task_args={"file": str(write("d.jsonl", ROWS))},
+        model=get_model("mockllm/model", custom_outputs=last_place),
+        solver=solver and solver(),
+        log_dir=str(tmp_path),
+        display="none",
+    )
+    assert log.results.scores[0].metrics["accuracy"].value == accuracy
+
+
+def test_export_to_lm_eval(run, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = run("export", write("my data.jsonl", ROWS), "--to", "lm-eval", "-o", "tasks")
+    assert "sallyanne_my_data_choice,sallyanne_my_data_generate" in result.out
+    for kind, output in (("choice", "multiple_choice"), ("generate", "generate_until")):
+        text = (tmp_path / "tasks" / f"sallyanne_my_data_{kind}.yaml").read_text()
+        task = yaml.safe_load(text.replace("!function ", ""))
+        assert task["output_type"] == output
+        assert task["dataset_kwargs"]["data_files"]["test"] == str(
+            tmp_path / "tasks" / "sallyanne_my_data.jsonl"
+        )
+    first = json.loads((tmp_path / "tasks" / "sallyanne_my_data.jsonl").read_text().split("\n")[0])
+    assert (first["options"], first["target"]) == (["sack", "tin", "unknown"], 1)
+    assert runpy.run_path("tasks/sallyanne_scoring.py")["process_results"] is process_results
+    assert process_results(first, [" the tin"]) == {"acc": 1, "names_nothing": 0}
