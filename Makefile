@@ -1,17 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
-STORY := examples/boathouse.txt
+STORY := examples/flatmates.txt
 
-.PHONY: demo test
+.PHONY: demo test reader wheel
 
 demo: .venv/.core
-	@echo "Where will Mina look for the compass? ($(STORY))"
-	@$(BIN)/sallyanne ask $(STORY) "Where will Mina look for the compass?"
+	@echo "Where will Nadia look for the key? ($(STORY))"
+	@$(BIN)/sallyanne ask $(STORY) "Where will Nadia look for the key?"
 	@for question in \
-	    "Where is the compass really?" \
-	    "Where does Theo think Mina will look for the compass?" \
-	    "Where does Theo think Ravi thinks the compass is?" \
-	    "Who knows where the compass is?"; do \
+	    "Where is the key really?" \
+	    "Where does Tom think Nadia will look for the key?" \
+	    "Where does Tom think Priya thinks the key is?" \
+	    "Who knows where the key is?"; do \
 	    printf '\n%s\n' "$$question"; $(BIN)/sallyanne ask $(STORY) "$$question" | cat; done
 
 test: .venv/.dev
@@ -19,6 +19,12 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+reader: .venv/.dev
+	$(BIN)/python -m sallyanne.teaching phrasings $(OPTIONS)
+
+wheel: .venv/.dev
+	$(BIN)/python tests/installation.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("sallyanne needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'

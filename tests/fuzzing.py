@@ -171,7 +171,8 @@ def targets():
             "1 Ann entered the hall.\t1\n2 The key is in the box.\n3 Where is the key?\tbox\t2\n"
         ),
         "csv": data(
-            'Title\nstory;question;answer;choices\n"Ann put the key in the tin.\nAnn left.";Where is the key?;tin;tin|bag\n'
+            "Title\nstory;question;answer;choices\n"
+            '"Ann put the key in the tin.\nAnn left.";Where is the key?;tin;tin|bag\n'
         ),
         "story-json": story_json,
         "replies": replies,

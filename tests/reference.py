@@ -64,6 +64,8 @@ class Reference:
         action, room = step.action, step.room
         person = getattr(action, "person", None)
         (self.unnamed.add if step.cause is None else self.unnamed.discard)(person)
+        if isinstance(step.cause, e.Arrive):
+            self.unnamed.discard(step.cause.person)
         if not isinstance(action, e.Believe):
             self.asleep.discard(person)
         if isinstance(action, e.Arrive):

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -73,3 +74,8 @@ def test_the_sentences_in_the_guide_to_english_are_all_read():
 def test_links_lead_somewhere(page):
     for target in re.findall(r"]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists(), target
+
+
+def test_the_umbrella_assistant_notices_a_false_belief(capsys):
+    runpy.run_path(ROOT / "examples" / "umbrella_assistant.py")
+    assert "not in the closet any more. It is in the sports bag." in capsys.readouterr().out

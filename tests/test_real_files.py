@@ -58,7 +58,8 @@ def test_a_story_however_it_is_saved(run, write, text, encoding):
             [{k.upper(): v for k, v in row.items()} for row in ROWS], indent=2, ensure_ascii=False
         ),
         "\r\n\r\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS),
-        f"A title\n\n1 {LINES[0]}\n2 {LINES[1]}\n3 {LINES[2]} \n4 {LOOK}\ttin\n5 Where is the key?\tsack",
+        f"A title\n\n1 {LINES[0]}\n2 {LINES[1]}\n3 {LINES[2]} \n"
+        f"4 {LOOK}\ttin\n5 Where is the key?\tsack",
     ],
 )
 def test_a_data_file_however_it_is_saved(run, write, text, encoding):

@@ -68,7 +68,7 @@ def command(
                 write(item, answer, correct)
                 if answer.unread:
                     troubles.setdefault("unread", item.sentences[answer.unread[0] - 1][:200])
-                    troubles |= {"offline": w for w in answer.warnings if w.startswith(OFFLINE)}
+                    troubles |= {w[: len(OFFLINE)]: w for w in answer.warnings if OFFLINE in w}
                 if answer.error:
                     troubles.setdefault("error", f"{where(parsed.format, item)}: {answer.error}")
         if given is not None:
@@ -81,8 +81,8 @@ def command(
         _print_table(report)
         if given is not None:
             print(f"Replies that name nothing, counted as wrong: {given.name_nothing:,}")
-    if "offline" in troubles:
-        complain("warning", troubles["offline"])
+    if OFFLINE in troubles:
+        complain("warning", troubles[OFFLINE])
     if report.with_unread:
         count = f"sentences were unread for {counted(report.with_unread, 'question')}"
         complain("warning", f"{shown(file)}: {count}, such as {troubles['unread']!r}.")

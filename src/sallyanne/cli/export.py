@@ -18,8 +18,5 @@ def command(file: Path, output: Path) -> None:
     """Write a data file as tasks for lm-evaluation-harness."""
     tasks = ",".join(export(file, output))
     folder = shlex.quote(str(output.resolve()))
-    print(
-        safe(
-            f"lm_eval --include_path {folder} --tasks {tasks} --model hf --model_args pretrained=MODEL"
-        )
-    )
+    model = "--model hf --model_args pretrained=MODEL"
+    print(safe(f"lm_eval --include_path {folder} --tasks {tasks} {model}"))

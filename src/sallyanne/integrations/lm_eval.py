@@ -30,7 +30,8 @@ _TASKS = {
     + _METRIC.format("acc", "true")
     + _METRIC.format("acc_norm", "true"),
     "generate": 'output_type: generate_until\ndoc_to_target: "{{options[target]}}"\n'
-    + 'generation_kwargs:\n  until: ["\\n\\n", "Question:"]\n  max_gen_toks: 48\n  do_sample: false\n'
+    + 'generation_kwargs:\n  until: ["\\n\\n", "Question:"]\n'
+    + "  max_gen_toks: 48\n  do_sample: false\n"
     + "process_results: !function sallyanne_scoring.process_results\nmetric_list:\n"
     + _METRIC.format("acc", "true")
     + _METRIC.format("names_nothing", "false"),

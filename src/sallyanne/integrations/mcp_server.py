@@ -90,7 +90,7 @@ def server(store: Store) -> MCPServer:
 
     @app.tool()
     def undo(story: str, line: int | None = None) -> dict[str, Any]:
-        """Take back the last addition, or the line of that number. Returns how many lines are left."""
+        """Take back the last addition, or the line of that number. Returns the lines left."""
         with opened(story) as told:
             told.undo(line)
             return {"lines": len(told)}

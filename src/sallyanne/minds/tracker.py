@@ -73,7 +73,8 @@ class Tracker:
         if step.cause is None:
             self._unnamed |= person
         elif self._unnamed:
-            self._unnamed &= ~person
+            stays = self._bits[step.cause.person] if isinstance(step.cause, Arrive) else 0
+            self._unnamed &= ~(person | stays)
         if self._asleep & person and not isinstance(action, Believe):
             self._asleep &= ~person  # Whoever acts is awake.
 

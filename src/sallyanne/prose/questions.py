@@ -276,11 +276,10 @@ class QuestionReader:
         place = self._thing(frame.one("what", "at", "in", "on"), "container")
         if frame.kind == "company" and not self._is_room(place):
             raise unreadable(self._text)
-        if frame.kind == "inside" and place in things.items and place not in things.containers:
-            if place not in things.labelled and not re.search(
-                rf"\b(in|inside) (the )?{re.escape(place)}", self._text
-            ):
-                return Where(place)  # "What is the key in?"
+        is_item = place in things.items and place not in (*things.containers, *things.labelled)
+        is_inside = re.search(rf"\b(in|inside) (the )?{re.escape(place)}", self._text)
+        if frame.kind == "inside" and is_item and not is_inside:
+            return Where(place)  # "What is the key in?"
         return Contents(place, self._is_room(place), frame.kind == "atop", frame.kind == "company")
 
     def _is_room(self, name: str) -> bool:

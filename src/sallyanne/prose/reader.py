@@ -26,6 +26,7 @@ from sallyanne.minds.events import (
 )
 from sallyanne.prose import lexicon
 from sallyanne.prose.frames import WORD, Frame, Register, Tagged
+from sallyanne.prose.happening import happen
 from sallyanne.prose.narration import Narration
 from sallyanne.prose.parts import cut
 from sallyanne.prose.people import People
@@ -84,7 +85,7 @@ class ProseReader:
             return None
 
     def doubt(self, first: int = 0) -> None:
-        """The last line's parts, from this one on, may tell of something else than we took them to."""
+        """The last line's parts, from this one on, may have been misread."""
         line = self.scene.lines[-1]
         self.unread[self.scene.line] = None
         line.doubtful.update(range(first, len(line.parts)))
@@ -144,7 +145,7 @@ class ProseReader:
             self.doubt(first)
 
     def _may_move(self, sentence: str, tagged: Tagged) -> bool:
-        """Whether "the key into the jar" stands there with no event, and no word to explain that."""
+        """Whether "the key into the jar" stands there with no event, and no word to say why."""
         words = WORD.findall(sentence.lower())
         if tagged.frames or tagged.has_quote or not lexicon.UNREAL.isdisjoint(words):
             return False
@@ -184,6 +185,8 @@ class ProseReader:
         thinks |= not lexicon.INNER.isdisjoint(WORD.findall(sentence.lower()))
         unreal = {"said", "thought"} if thinks else {"said"}
         real = [frame for frame in tagged.frames if not frame.flags & unreal]
+        thinking = min((f.position for f in real if f.kind == "think"), default=len(sentence))
+        real = [f for f in real if f.kind != "be" or f.position < thinking or "hidden" in f.flags]
         quoted = [frame for frame in tagged.frames if frame not in real]
         if quoted and not any(frame.kind in ("say", "think") for frame in real):
             real.append(Frame("say" if "said" in quoted[0].flags else "think"))
@@ -208,7 +211,7 @@ class ProseReader:
                     is_bare=_is_bare(sentence, tagged),
                 )
             elif not self._is_background(frame, real, narration):
-                narration.happen(frame)
+                happen(narration, frame)
         for scene.part, part in enumerate(parts, first):
             if part.is_inner or scene.part not in line.part_of:
                 thinker = next((name for name in named if name in part.text), None) or "".join(
@@ -218,7 +221,7 @@ class ProseReader:
                 scene.emit(Aside(named, part.text, witnesses=alone))
 
     def _is_background(self, away: Frame, frames: Sequence[Frame], narration: Narration) -> bool:
-        """Whether it only looks back on an absence that has ended, or tells where a newcomer was."""
+        """Whether it looks back on an absence that has ended, or on where a newcomer was."""
         if away.kind == "go":
             people = narration.referents.people(away)
             finds = (f for f in frames if f.kind == "see" and f.position > away.position)
@@ -231,7 +234,7 @@ class ProseReader:
         return is_back and not any(f.kind == "put" and f.one("in", "on", "to") for f in frames)
 
     def _is_plain(self, form: Match) -> bool:
-        """A pattern cannot tell a new person from a new thing, so it keeps to names that we know."""
+        """A pattern cannot tell a new person from a new thing, so it keeps to known names."""
         names = [name for slot, group in form.names.items() if slot != "topic" for name in group]
         is_known = all(name.text in self.names and not name.owned for name in names)
         is_known &= all(self.names.kind(name.text) == "room" for name in form.names.get("room", ()))

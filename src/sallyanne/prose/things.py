@@ -103,8 +103,8 @@ class Things:
             ):
                 return shorter
         if use == "item" and not is_new and len(text) > 3:  # "The berry" is the strawberry.
-            if longer := [item for item in list(self.items)[-8:] if item.endswith(text)]:
-                return longer[-1]
+            longer = (item for item in list(self.items)[:-9:-1] if item.endswith(text))
+            return next(longer, None) or self._index.misspelled(text)
         return self._index.misspelled(text)
 
     def several(self, mention: Mention) -> list[str]:
@@ -132,7 +132,8 @@ class Things:
             elif use == "container":
                 fits = same_head or (name in self.containers and not is_longer)
             else:
-                fits = same_head or (name in self.items and name not in self.containers)
+                is_item = name in self.items or (use == "any" and not is_longer)
+                fits = same_head or (is_item and name not in self.containers)
             if fits:
                 found.append(name)
         return found

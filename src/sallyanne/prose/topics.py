@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sallyanne.prose.encoder import Array, Encoder
 
 _CLOSE = 0.42
-"""The least score of a match. A score is a cosine, plus a little if it has all the topic's words."""
+"""The least score of a match: a cosine, plus a little for having all the topic's words."""
 _SHARED_WORDS = 0.25
 _NEAR_BEST = 0.22
 _DENIALS = frozenset(("not", "t", "never", "cannot"))

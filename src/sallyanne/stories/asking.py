@@ -21,7 +21,8 @@ from sallyanne.stories.reading import Reading
 
 _TOO_DEEP = "Containers are nested hundreds deep, which is too deep to follow."
 _WHERE_WAS = re.compile(
-    r"(?:where|in wh\w+ \w+) (?:was|were) (?!.*\b(?:end|now|really|last|after|when|actually|finally|moved|put)\b)",
+    r"(?:where|in wh\w+ \w+) (?:was|were) "
+    r"(?!.*\b(?:end|now|really|last|after|when|actually|finally|moved|put)\b)",
     re.I,
 )
 _PRONOUN = re.compile(r"\b(?:she|he|they|it|her|him|them|I|we)\b", re.I)

@@ -87,7 +87,7 @@ class _Case:
         labels, chain = self.history.labels.get(self.thing), self.question.chain
         if not labels or self.found.value is not None or set(chain) & set(labels[-1].illegible_to):
             return None
-        if not chain and self.history.ever_in.get(self.thing):
+        if not chain and self._ask(fact=Contents(self.thing), when=Beginning()):
             return None
         label = self._ask(fact=Labelled(self.thing), chain=())
         self.notes += ["The story gives nothing to go by but the label."] * bool(label)
@@ -131,8 +131,8 @@ class _Case:
         absent = [person for person in self.question.chain if person in scene.went_off]
         if not absent or scene.is_live or found.line or self.question.when:
             return None
-        first, *later = self._placings() or [None]
-        if not (isinstance(first, Place) and later):
+        placings = self._placings()
+        if not (placings[1:] and isinstance(first := placings[0], Place)):
             return None
         self.notes.append(
             f"{absent[-1]} is taken to have known where the {self.thing} was at first."

@@ -29,12 +29,13 @@ class Reading:
     ) -> None:
         self.entries, self.rules = list(entries), rules
         self._cast, self.is_learned = cast, learned
+        self._prose: EntryReader | None
         self._start()
 
     def _start(self) -> None:
         entries = self.entries
         self._patterns: PatternReader | None = None
-        self._prose: EntryReader | None = None
+        self._prose = None
         self._context: ProseReader | None = None
         self._play: Play | None = None
         self._names: Names | None = None
@@ -48,9 +49,9 @@ class Reading:
             if not (patterns.unread and self.is_learned):
                 self._patterns, self.lines, self._unread = patterns, patterns.lines, patterns.unread
                 return
-        from sallyanne.stories.prose import EntryReader  # Templated files start sooner without it.
+        from sallyanne.stories import prose  # Templated files start sooner without it.
 
-        self._prose = EntryReader(self._cast, learned=self.is_learned)
+        self._prose = prose.EntryReader(self._cast, learned=self.is_learned)
         self.lines, self._unread = self._prose.reader.scene.events, self._prose.reader.unread
         for entry in entries:
             self._prose.read(entry)

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 import torch
@@ -17,18 +18,22 @@ from sallyanne.teaching.training import Recipe, train, validate
 @click.option("--output", "-o", type=click.Path(path_type=Path), default=head.SHIPPED)
 @click.option("--steps", type=click.IntRange(1), default=Recipe.steps, show_default=True)
 @click.option("--batch", type=click.IntRange(1), default=Recipe.batch, show_default=True)
+@click.option("--rate", type=click.FloatRange(0), default=Recipe.rate, show_default=True)
+@click.option(
+    "--start", type=click.Path(exists=True, path_type=Path), help="Weights to go on from."
+)
 @click.option("--seed", type=int, default=Recipe.seed, show_default=True)
 @click.option("--hold-out", is_flag=True, help="Keep a tenth of the lines back, and score on them.")
-def main(phrasings: Path, output: Path, steps: int, batch: int, seed: int, hold_out: bool) -> None:
+def main(phrasings: Path, output: Path, hold_out: bool, **settings: Any) -> None:
     """Train the reader on a folder of PHRASINGS, on a GPU if there is one."""
 
     def report(step: int, loss: float) -> None:
-        print(f"step {step} of {steps}: loss {loss:.4f}", file=sys.stderr)
+        print(f"step {step} of {settings['steps']}: loss {loss:.4f}", file=sys.stderr)
 
     try:
         corpus = Corpus(phrasings, held_out=False if hold_out else None)
         device = "cuda" if torch.cuda.is_available() else "cpu"
-        tagger = train(corpus, Recipe(steps=steps, batch=batch, seed=seed), device, report)
+        tagger = train(corpus, Recipe(**settings), device, report)
         head.save(output, tagger.arrays())
         if hold_out:
             print(validate(tagger, Corpus(phrasings, held_out=True)))

@@ -47,7 +47,7 @@ class Example(NamedTuple):
 
 
 class Corpus:
-    """With `held_out`, only the tenth of the lines that is kept for validation, or only the rest."""
+    """With `held_out`, only the tenth of the lines kept for validation, or only the rest."""
 
     def __init__(self, folder: Path, held_out: bool | None = None) -> None:
         self.lines: dict[Register, list[Line]] = {}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
-from sallyanne.english.writer import write_where
+from sallyanne.english.writer import write_contents, write_where
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.beliefs import Mind
 from sallyanne.minds.events import SEE_THROUGH, Arrive, Leave, Sleep, Wake, handled
@@ -192,8 +192,7 @@ def _suggested(reading: Reading, people: Sequence[str], facts: Sequence[Fact]) -
             if (value := find(history, Question(fact, chain)).value) is not None:
                 text = write_where(plain(fact.thing), chain)
                 if isinstance(fact, Contents):
-                    thinkers = " thinks ".join(chain[1:]) + " thinks " * bool(chain[1:])
-                    text = f"What {f'does {chain[0]} think {thinkers}' if chain else ''}is in the {plain(fact.thing)}?"
+                    text = write_contents(plain(fact.thing), chain)
                 found.append((rank, bool(chain) and value == real, len(chain) or 3, text))
     return [text for *_, text in sorted(found, key=lambda each: each[:3])[:_SUGGESTED]]
 
