@@ -179,8 +179,15 @@ class Mind:
         self, name: str, state: str | None, since: int, needs: str | None = None
     ) -> Report | None:
         """The last report after `since` that the chain accepts, of those that give that field."""
-        reports = self.history.reports.get((name, state), ()) if self._hearsay else ()
-        for report, _, _ in spans(reports, since + 1, self.now):
+        history = self.history
+        reports = (
+            history.room_reports.get(name)
+            if needs == "room"
+            else history.reports.get((name, state))
+        )
+        for report, _, _ in spans(
+            reports if reports and self._hearsay else (), since + 1, self.now
+        ):
             if report.time <= since:
                 break
             is_covered = self.chain.covers(self.history.moments[report.time])

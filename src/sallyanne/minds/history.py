@@ -109,6 +109,9 @@ class History:
         self.reports: defaultdict[tuple[str, str | None], list[Report]] = defaultdict(list)
         """By thing and state. The state is None for reports of where it is."""
 
+        self.room_reports: defaultdict[str, list[Report]] = defaultdict(list)
+        """Those of them that give a room."""
+
         self.shown: defaultdict[str, list[Moment]] = defaultdict(list)
         """When a thing or person was itself in view."""
         self.handled: defaultdict[str, list[Moment]] = defaultdict(list)

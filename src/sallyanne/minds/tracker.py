@@ -214,3 +214,4 @@ class Tracker:
             self.history.ever_in[place][content.thing] = None
             if content.room:
                 self.history.rooms_spoken_of[content.room] = None
+                self.history.room_reports[content.thing].append(report)

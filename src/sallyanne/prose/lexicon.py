@@ -33,3 +33,4 @@ COUNTS: dict[str, int] = _LISTS["counts"]
 ELSEWHERE = _words("elsewhere")
 UNREAL = _words("unreal") | INNER
 WALK_IN = _words("walk_in")
+BELIEVING = _words("believing")

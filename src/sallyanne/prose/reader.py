@@ -181,12 +181,7 @@ class ProseReader:
 
     def _play(self, sentence: str, tagged: Tagged, narration: Narration) -> None:
         scene, referents = self.scene, narration.referents
-        thinks = any(frame.kind == "think" for frame in tagged.frames)
-        thinks |= not lexicon.INNER.isdisjoint(WORD.findall(sentence.lower()))
-        unreal = {"said", "thought"} if thinks else {"said"}
-        real = [frame for frame in tagged.frames if not frame.flags & unreal]
-        thinking = min((f.position for f in real if f.kind == "think"), default=len(sentence))
-        real = [f for f in real if f.kind != "be" or f.position < thinking or "hidden" in f.flags]
+        real = _real(sentence, tagged.frames)
         quoted = [frame for frame in tagged.frames if frame not in real]
         if quoted and not any(frame.kind in ("say", "think") for frame in real):
             real.append(Frame("say" if "said" in quoted[0].flags else "think"))
@@ -285,6 +280,22 @@ class ProseReader:
         for index, event in enumerate(line.events):
             if line.part_of[index] >= 0 and not _is_thought(event):
                 line.events[index] = witnessed_by(event, witnesses)
+
+
+def _real(sentence: str, frames: Sequence[Frame]) -> list[Frame]:
+    """The frames that are not merely said or thought. The words check the tagger's flags."""
+    words = WORD.findall(sentence.lower())
+    thinking = [frame.position for frame in frames if frame.kind == "think"]
+    thinking += [index for index, word in enumerate(words) if word in lexicon.BELIEVING]
+    unreal = {"said", "thought"} if thinking or lexicon.INNER & {*words} else {"said"}
+    start = min(thinking, default=len(words))
+    end = next((n for n in range(start, len(words)) if words[n] in ("but", ";")), len(words))
+    return [
+        frame
+        for frame in frames
+        if not frame.flags & unreal
+        if frame.kind != "be" or not start < frame.position < end or "hidden" in frame.flags
+    ]
 
 
 def _is_bare(sentence: str, tagged: Tagged) -> bool:

@@ -22,16 +22,25 @@ from sallyanne.teaching.training import Recipe, train, validate
 @click.option(
     "--start", type=click.Path(exists=True, path_type=Path), help="Weights to go on from."
 )
+@click.option(
+    "--stress",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    help="A file of phrasings to draw more often.",
+)
 @click.option("--seed", type=int, default=Recipe.seed, show_default=True)
 @click.option("--hold-out", is_flag=True, help="Keep a tenth of the lines back, and score on them.")
-def main(phrasings: Path, output: Path, hold_out: bool, **settings: Any) -> None:
+def main(
+    phrasings: Path, output: Path, hold_out: bool, stress: tuple[Path, ...], **settings: Any
+) -> None:
     """Train the reader on a folder of PHRASINGS, on a GPU if there is one."""
 
     def report(step: int, loss: float) -> None:
         print(f"step {step} of {settings['steps']}: loss {loss:.4f}", file=sys.stderr)
 
     try:
-        corpus = Corpus(phrasings, held_out=False if hold_out else None)
+        corpus = Corpus(phrasings, False if hold_out else None, stress)
+        torch.set_flush_denormal(True)
         device = "cuda" if torch.cuda.is_available() else "cpu"
         tagger = train(corpus, Recipe(**settings), device, report)
         head.save(output, tagger.arrays())

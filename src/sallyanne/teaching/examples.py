@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -47,9 +48,14 @@ class Example(NamedTuple):
 
 
 class Corpus:
-    """With `held_out`, only the tenth of the lines kept for validation, or only the rest."""
+    """With `held_out`, only the tenth of the lines kept for validation, or only the rest.
 
-    def __init__(self, folder: Path, held_out: bool | None = None) -> None:
+    The lines of the files in `stress` make up a fifth of their register's examples.
+    """
+
+    def __init__(
+        self, folder: Path, held_out: bool | None = None, stress: Sequence[Path] = ()
+    ) -> None:
         self.lines: dict[Register, list[Line]] = {}
         for register in get_args(Register):
             paths = sorted((folder / register).glob("*.txt"))
@@ -61,6 +67,10 @@ class Corpus:
                 for line in phrasings.load(path)
                 if held_out in (None, _is_held_out(line))
             ]
+            if extra := [
+                line for p in stress if p.parent.name == register for line in phrasings.load(p)
+            ]:
+                self.lines[register] += extra * (len(self.lines[register]) // (4 * len(extra)))
         self.fillers = Fillers(folder / "words")
 
     def example(self, rng: Random, *, varied: bool = True) -> Example:
