@@ -5,6 +5,7 @@ import re
 import runpy
 import shlex
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -79,3 +80,19 @@ def test_links_lead_somewhere(page):
 def test_the_umbrella_assistant_notices_a_false_belief(capsys):
     runpy.run_path(ROOT / "examples" / "umbrella_assistant.py")
     assert "not in the closet any more. It is in the sports bag." in capsys.readouterr().out
+
+
+def test_the_guide_to_conversations_makes_a_filtered_chat_call(monkeypatch):
+    (code,) = blocks("python")
+    client = Mock()
+    create = client().chat.completions.create
+    create.return_value.choices = [Mock(message=Mock(content="I have no idea."))]
+    monkeypatch.setattr("openai.OpenAI", client)
+    exec(code, {})
+    assert len(code.splitlines()) <= 15
+    assert [message["content"] for message in create.call_args.kwargs["messages"]] == [
+        "You are Lio.",
+        "Sorry, I've got to run.",
+        "I'm back.",
+        "Lio, when does the boat go?",
+    ]

@@ -120,6 +120,6 @@ def test_export_to_lm_eval(run, write, tmp_path, monkeypatch):
             tmp_path / "tasks" / "sallyanne_my_data.jsonl"
         )
     first = json.loads((tmp_path / "tasks" / "sallyanne_my_data.jsonl").read_text().split("\n")[0])
-    assert (first["options"], first["target"]) == (["sack", "tin", "unknown"], 1)
+    assert (first["options"], first["target"]) == (["sack", "tin"], 1)
     assert runpy.run_path("tasks/sallyanne_scoring.py")["process_results"] is process_results
     assert process_results(first, [" the tin"]) == {"acc": 1, "names_nothing": 0}

@@ -30,7 +30,7 @@ class Parsed(NamedTuple):
 
 def parse(path: Path) -> Parsed:
     """The rows of a file, read as they are needed. Its contents say what format it has."""
-    source, rest = shown(path), read_lines(path)
+    source, rest = shown(path), ("" if ln.startswith("```") else ln for ln in read_lines(path))
     rules = None if path == STDIN else _manifest_rules(manifest_path(path))
     start = _through_first_words(rest)
     if not "".join(start).strip():

@@ -39,6 +39,9 @@ class Names:
             known = longer[0] if len(longer) == 1 else None
         return known or self.learn(name, kind)
 
+    def spelling(self, name: str) -> str | None:
+        return self._spellings.get(words.key(name))
+
     def kind(self, name: str) -> Kind | None:
         return self._kinds.get(name) or self._kinds.get(self._spellings.get(words.key(name), ""))
 

@@ -10,7 +10,7 @@ from sallyanne.english.turns import direction, turn
 
 _NUMBER = re.compile(r"\(?\d+[.):]?\s+")
 _BULLET = re.compile(r"[-*•\u2013]\s+")
-_HEADING_OR_RULE = re.compile(r"#+\s|[-*_=~# ]*$|title:", re.I)
+_HEADING_OR_RULE = re.compile(r"#+\s|[-*_=~# ]*$|title:|```", re.I)
 _STOP = re.compile(r"(?<=[.!?])[\"')\]*]{0,2} |(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Mx|Dr|St|Prof|Capt|Sgt|Rev|Lt|vs|e\.g|i\.e|mrs?|dr)\.$")
 _TRAILS_OFF = re.compile(r"(?:\.\.|\b[ap]\.m|etc|\bNo)\.$|[.!?][\"']$")
@@ -20,6 +20,7 @@ _SAID = re.compile(
 _PLAIN = str.maketrans(
     "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", '\'\'"""""', "\ufeff\u200b\u00ad"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_QUOTE = 600
 
 
@@ -27,7 +28,7 @@ def tidy(text: str) -> str:
     """One space between words, straight quotes and composed accents."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_PLAIN)
-    return " ".join(text.split())
+    return " ".join((_COLOUR.sub("", text) if "\x1b" in text else text).split())
 
 
 def split(text: str) -> tuple[str, ...]:

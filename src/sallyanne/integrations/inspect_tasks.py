@@ -1,6 +1,6 @@
 """Tasks, solvers and a scorer for Inspect, which finds them through an entry point."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from inspect_ai import Task, task
@@ -42,7 +42,7 @@ def generated(kind: str = "tomi", stories: int = 100, seed: int = 0) -> Task:
             f"There is no kind {kind!r}. Use one of {', '.join(generators.KINDS)}."
         )
     generator = generators.KINDS[kind]()
-    return _task(generators.generate(generator, stories, seed), Tracker(generator.rules))
+    return _task(list(generators.generate(generator, stories, seed)), Tracker(generator.rules))
 
 
 @task
@@ -52,11 +52,12 @@ def from_file(file: str, rules: str | None = None) -> Task:
     return _task(dataset.items, Tracker(rules, dataset.rules))
 
 
-def _task(items: Iterable[Item], rules: Tracker) -> Task:
+def _task(items: Sequence[Item], rules: Tracker) -> Task:
     stories: dict[tuple[str, ...], int] = {}
+    may_not_know = any(item.answer is None for item in items)
     samples = [
         Sample(
-            input=prompt(item.sentences, item.question, item.choices),
+            input=prompt(item.sentences, item.question, item.choices, may_not_know),
             target=item.answer or NO_BELIEF,
             metadata={
                 "id": item.id,
@@ -68,6 +69,7 @@ def _task(items: Iterable[Item], rules: Tracker) -> Task:
                 "choices": list(item.choices),
                 "rules": rules.rules_for(item),
                 "rivals": rivals(item),
+                "may_not_know": may_not_know,
                 "has_belief": item.answer is not None,
             },
         )
@@ -96,7 +98,9 @@ def perspective() -> Solver:
             seen = [
                 x if isinstance(x, str) else str(message(x)) for x in story.perspective(*person)
             ]
-            state.user_prompt.text = prompt(seen, question, state.metadata["choices"])
+            state.user_prompt.text = prompt(
+                seen, question, state.metadata["choices"], state.metadata["may_not_know"]
+            )
         return await generate(state)
 
     return solve

@@ -40,15 +40,16 @@ _TASKS = {
 
 def export(source: Path, folder: Path) -> list[str]:
     """Returns the tasks' names."""
-    parsed = loading.parse(source)
+    items = loading.load(source).items
+    may_not_know = any(item.answer is None for item in items)
     make_folder(folder)
     name = "_".join(["sallyanne", *re.findall(r"[a-z0-9]+", source.stem.lower())])
     data = (folder / f"{name}.jsonl").resolve()
     if data == source.resolve():
         raise SallyanneError(f"{data} is the input, and would be overwritten. Use another folder.")
     with replacing(data) as scratch, scratch.open("w", encoding="utf-8") as file:
-        for index, item in enumerate(loading.labelled(source, parsed)):
-            file.write(json.dumps(_document(index, item)) + "\n")
+        for index, item in enumerate(items):
+            file.write(json.dumps(_document(index, item, may_not_know)) + "\n")
     scoring = f"from {__name__} import process_results  # noqa: F401\n"
     write_text(folder / "sallyanne_scoring.py", scoring)
     for kind, text in _TASKS.items():
@@ -59,10 +60,10 @@ def export(source: Path, folder: Path) -> list[str]:
     return [f"{name}_{kind}" for kind in _TASKS]
 
 
-def _document(index: int, item: Item) -> dict[str, object]:
+def _document(index: int, item: Item, may_not_know: bool) -> dict[str, object]:
     """Without choices, the options are the story's rival names, in an order that tells nothing."""
     label, others = item.answer or NO_BELIEF, rivals(item)
-    extra = ["yes", "no"] if key(label) in ("yes", "no") else [*others, NO_BELIEF]
+    extra = ["yes", "no"] if key(label) in ("yes", "no") else others + [NO_BELIEF] * may_not_know
     options = {key(option): option for option in (label, *(item.choices or extra))}
     ordered = (
         sorted(options)
@@ -71,7 +72,7 @@ def _document(index: int, item: Item) -> dict[str, object]:
     )
     return {
         "id": str(index if item.id is None else item.id),
-        "prompt": prompt(item.sentences, item.question, item.choices),
+        "prompt": prompt(item.sentences, item.question, item.choices, may_not_know),
         "options": [options[name] for name in ordered],
         "target": ordered.index(key(label)),
         "has_belief": item.answer is not None,

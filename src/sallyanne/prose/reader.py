@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from sallyanne.english.builder import Builder
 from sallyanne.english.names import Names
@@ -109,9 +110,20 @@ class ProseReader:
         self.scene.add_part(text)
         self.people.salience.fade()
         self.things.salience.fade()
-        for event in events:
+        for event in map(self._respelled, events):
             self._meet(event)
             self.scene.emit(event)
+
+    def _respelled(self, event: Event) -> Event:
+        """ "the Key" in a given event is the story's key."""
+        parts = {
+            part: getattr(event, part, None) for part in ("person", "thing", "container", "room")
+        }
+        known = {part: self.names.spelling(name) for part, name in parts.items() if name}
+        changes: dict[str, Any] = {
+            p: name for p, name in known.items() if name not in (None, parts[p])
+        }
+        return replace(event, **changes) if changes else event
 
     def narrate(self, sentence: str, narrator: str | None = None) -> None:
         """In someone's own stage directions, they are the "I"."""

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from sallyanne.english.words import GRAMMAR
 from sallyanne.errors import ReaderUnavailableError
@@ -32,12 +33,17 @@ _ON = frozenset(
 _PLACE_ROLES = [ROLES.index(role) for role in ("in", "on", "to")]
 
 
+# Our matrices are small. On a busy machine, threads that wait for each other cost ten times more.
+_one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
+
+
 @cache
 def _loaded() -> Head | ReaderUnavailableError:
     """A failure is kept too, so that a download is tried once and not for every sentence."""
     try:
         encoder.pieces()
-        return Head()
+        with _one_thread():
+            return Head()
     except ReaderUnavailableError as error:
         return error
 
@@ -47,7 +53,8 @@ def tag(sentence: str, register: Register = "story") -> Tagged:
     if isinstance(head := _loaded(), ReaderUnavailableError):
         raise ReaderUnavailableError(*head.args)
     words = list(WORD.finditer(sentence))
-    parts = [_Sentence(head, words, *span, register).tagged() for span in _clauses(words)]
+    with _one_thread():
+        parts = [_Sentence(head, words, *span, register).tagged() for span in _clauses(words)]
     return Tagged(
         tuple(frame for part in parts for frame in part.frames),
         tuple(mention for part in parts for mention in part.mentions),

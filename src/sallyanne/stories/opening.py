@@ -13,6 +13,8 @@ from sallyanne.stories import reading_json, saving
 from sallyanne.stories.entries import Entry, entries, people
 from sallyanne.stories.story import Reader, Story, of_entries
 
+_WRAPPING = re.compile(r"^(?:```|//|#).*", re.MULTILINE)
+"""A Markdown fence or a comment, with which JSON would be taken for prose."""
 _JSON = re.compile(r'\s*(?:\[\s*(?:[\[{"]|\]\s*$)|\{\s*["}])')
 
 
@@ -21,6 +23,8 @@ def open_story(
 ) -> Story:
     """What is given here overrides what the file says."""
     text, source = read_text(path), shown(path)
+    if _JSON.match(bare := _WRAPPING.sub("", text)):
+        text = bare
     its_rules: Rules = EVERYDAY
     its_reader: Reader = "auto"
     its_cast: tuple[str, ...] = ()

@@ -73,7 +73,9 @@ def rules_of(data: object) -> Rules:
 
 def check_version(found: object, known: int, what: str) -> None:
     if type(found) is not int or found < 1:
-        raise SallyanneError(f"this is not a {what}, as it has no format version. Check the path.")
+        raise SallyanneError(
+            f"this is not a {what}, as its format version is missing or damaged. Check it."
+        )
     if found > known:
         raise SallyanneError(
             f"this {what} has format {found}, and this sallyanne reads up to format {known}."
