@@ -211,3 +211,63 @@ def test_a_perspective_holds_all_that_was_witnessed_and_nothing_else(turns):
         witnessed.append((line, witnesses))
     for chain in [*zip(CAST), ("Sefa", "Lio")]:
         assert story.perspective(*chain) == [line for line, seen in witnessed if set(chain) <= seen]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Sefa: *texts Bram* Lio is a SECRET spy."],
+        ["Sefa: /w Bram Lio is a SECRET spy."],
+        ["Sefa: *pulls Bram aside, out of earshot of Lio* He is a SECRET spy."],
+        ["Sefa (whispering to Bram): Listen.", "He meets a SECRET friend on Fridays."],
+        [
+            "Sefa: *whispers to Bram* Well?",
+            "Lio: What was that?",
+            "Bram: *whispers back* It is SECRET.",
+        ],
+        ["Lio: Hello.", "Sefa: It is a SECRET party.", "Bram: Good.", "Lio: I'm back, sorry."],
+        ["Sefa: It is a SECRET party.", "Bram: Good.", "Lio: Hi all, sorry I'm late!"],
+    ],
+)
+def test_what_two_share_does_not_reach_a_third(lines):
+    story = sallyanne.Story(["Sefa: Well now.", *lines], cast=CAST)
+    assert ["SECRET" in heard(story, person) for person in CAST] == [True, True, False]
+
+
+@pytest.mark.parametrize("read", [True, False])
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"content": "Hello.", "reasoning_content": "SECRET"},
+        {"content": "Hello.", "tool_calls": [{"function": {"name": "SECRET"}}]},
+        {
+            "content": [
+                {"type": "thinking", "thinking": "SECRET"},
+                {"type": "text", "text": "Hello."},
+            ]
+        },
+        {"content": "<think>SECRET</think>Hello."},
+        {"content": "*I can't let them find the SECRET.* Hello."},
+        {"content": "*smiles, knowing that the SECRET wine is poisoned* Hello."},
+    ],
+)
+def test_a_models_reasoning_stays_its_own(fields, read):
+    story, message = sallyanne.Story(cast=CAST), {"role": "assistant", "name": "Sefa", **fields}
+    story.add(message, witnesses=["Bram"], read=read)
+    theirs = json.dumps(story.perspective("Bram"))
+    assert "Hello." in theirs and "SECRET" not in theirs
+    assert story.perspective("Sefa") == [message]
+
+
+@pytest.mark.parametrize(
+    "log",
+    ["<ann> hey all\n<bob> yo", "Ann - Today at 9:14 PM\nhey all\nBob - Today at 9:15 PM\nyo"],
+)
+def test_chat_logs_are_conversations(log):
+    assert len(sallyanne.read(log).perspective("Bob")) == 2
+
+
+def test_people_who_come_or_go_together_all_perceive_it():
+    lines = ["Ann, Bo and Cy are in the hall.", "Ann and Bo leave."]
+    for story in (sallyanne.Story(lines), sallyanne.Story([*lines, "It rains."])):
+        assert [story.perspective(person)[:2] for person in ("Ann", "Bo", "Cy")] == [lines] * 3

@@ -117,6 +117,7 @@ def test_a_reading_can_be_corrected_and_asked_about(run, write):
     )
 
     reading["lines"][0]["events"][0]["container"] = "hat"
+    reading["lines"][1]["events"][0]["thing"] = "The Marble"
     assert run("ask", write("r.json", json.dumps(reading)), LOOK).out == "hat\n"
     reading["lines"][1]["witnesses"].append("Sally")
     assert run("ask", write("r.json", json.dumps(reading)), LOOK).out == "box\n"

@@ -20,6 +20,7 @@ _SAID = re.compile(
 _PLAIN = str.maketrans(
     "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", '\'\'"""""', "\ufeff\u200b\u00ad"
 )
+_POSTED = re.compile(r"([^\W\d][\w .]{0,30}?) [-\u2014\u2013] [\w /,.]{0,25}\d:\d\d(?: [AP]M)?")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_QUOTE = 600
 
@@ -35,6 +36,7 @@ def split(text: str) -> tuple[str, ...]:
     """The lines of a story, without line numbers, bullets, titles, rules or a prompt."""
     limits.check(len(text), limits.STORY, "The story", "characters", "Cut it into parts.")
     lines = [line for line in _untitled(text) if not _HEADING_OR_RULE.match(line)]
+    lines = _with_speakers(lines) if any(map(_POSTED.fullmatch, lines[:3])) else lines
     lines = _unwrap(lines) if (numbered := _numbered(lines)) is None else numbered
     found = tuple(part for line in lines for part in _cut(line))
     if len(text) > limits.LINE:
@@ -93,8 +95,24 @@ def _untitled(text: str) -> list[str]:
     is_apart = not lines[1] or _HEADING_OR_RULE.match(lines[1]) or first.endswith(":")
     is_title = len(parts) <= 10 and not rest[:1].islower() and not _NUMBER.match(first)
     is_title &= bool(is_capitalised and parts[1:]) or bool(is_apart and len(parts) <= 5)
-    is_told = turn(first) or first[:1] in "([" or (match_sentence(first) and not is_capitalised)
+    is_told = (
+        turn(first)
+        or _POSTED.fullmatch(first)
+        or first[:1] in "(["
+        or (match_sentence(first) and not is_capitalised)
+    )
     return lines[1:] if is_title and rest and not is_told and not _BULLET.match(first) else lines
+
+
+def _with_speakers(lines: list[str]) -> list[str]:
+    """A pasted chat log names the speaker once, with the time, above their messages."""
+    speaker, turns = "", []
+    for line in lines:
+        if posted := _POSTED.fullmatch(line):
+            speaker = f"{posted[1]}: "
+        else:
+            turns.append(speaker + line)
+    return turns
 
 
 def _numbered(lines: list[str]) -> list[str] | None:

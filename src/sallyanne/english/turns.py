@@ -12,6 +12,8 @@ _TURN = re.compile(
     r"(?P<manner> ?[(\[][^()\[\]]{1,120}[)\]]|,? (?:\w+(?:s|ing|ly) )?(?:to|->|→) [^:.!?\"]{1,60}"
     r"|, \w+(?:ing|ly)| (?:whispers|thinks))?\*{0,2} ?:\*{0,2}(?: |(?=[^\W\d]))"
 )
+_NICK = re.compile(r"(?:\[?[\d:]{4,8}\]? )?<[@+]?(?!think>|[bipu]>)([\w-]{2,30})> (?=\S)")
+_COMMAND = re.compile(r"/(?:w|whisper|msg|dm|pm|tell) @?([\w-]+)", re.IGNORECASE)
 _DIRECTION = re.compile(
     r"\*{1,2}([^*]+)\*{1,2}|\(([^()]+)\)|\[([^\[\]]+)\]|<think>(.*?)(?:</think>|$)", re.S
 )
@@ -34,6 +36,8 @@ class Stretch(NamedTuple):
 
 
 def turn(line: str) -> Turn | None:
+    if nick := _NICK.match(line):
+        return Turn(nick[0], nick[1], "", line[nick.end() :])
     found = _TURN.match(line) if ":" in line[:220] else None
     if found is None or not line[found.end() :].strip():
         return None
@@ -54,6 +58,11 @@ def direction(line: str) -> str | None:
 def stretches(content: str) -> list[Stretch]:
     """Speech and directions, in order. Brackets or asterisks in mid-sentence may be speech too."""
     found, start = [], 0
+    if command := _COMMAND.match(content):
+        found, content = (
+            [Stretch(command[0], f"whispers to {command[1]}")],
+            content[command.end() :],
+        )
     for mark in _DIRECTION.finditer(content):
         before, inside = content[start : mark.start()], _inside(mark)
         is_between = not before.strip() or before.rstrip()[-1] in '.!?"-…' or before[-1] == "\n"

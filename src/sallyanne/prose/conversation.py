@@ -1,35 +1,18 @@
 """Read the turns of a conversation: who is there, who hears what, and what is claimed."""
 
 import re
-from dataclasses import dataclass
 
 from sallyanne.english.sentences import sentences
 from sallyanne.english.turns import Stretch, stretches
-from sallyanne.english.words import GRAMMAR
-from sallyanne.minds.events import Arrive, Aside, Place, SetState
+from sallyanne.minds.events import Arrive, Aside, Leave, Place, SetState
 from sallyanne.prose import lexicon
+from sallyanne.prose.directions import Voice, direct
 from sallyanne.prose.frames import WORD, Frame, Mention, Tagged
 from sallyanne.prose.reader import SURE, ProseReader
 
-_ADDRESSEES = re.compile(r"\b(?:to|at|with) ((?:the )?[\w' &,-]+)|([\w-]+)'s ear", re.I)
+_APPOSED = re.compile(r" (?:of|who|my|our|the|an?) [^,]{1,30},")
 _PARTING = 3
 """For how many lines after someone leaves a goodbye is still meant for them."""
-
-
-@dataclass
-class _Voice:
-    """How the speaker is speaking just now."""
-
-    speaker: str
-    addressed: tuple[str, ...] = ()
-    is_private: bool = False
-    is_lying: bool = False
-    leaving: tuple[str, ...] = ()
-    """Those who go once the turn is over."""
-
-    @property
-    def to(self) -> tuple[str, ...]:
-        return (self.addressed or (self.speaker,)) if self.is_private else ()
 
 
 class Conversation:
@@ -37,6 +20,9 @@ class Conversation:
         self._reader, self._scene = reader, reader.scene
         self._speakers: dict[str, int] = {}
         """The line at which each last spoke, the latest last."""
+        self._whispers: dict[str, tuple[str, int]] = {}
+        """Who last spoke to each in private, and at which line."""
+        self._last_called: tuple[int, tuple[str, ...]] = 0, ()
 
     @property
     def last_speaker(self) -> str | None:
@@ -46,23 +32,25 @@ class Conversation:
         """With `remote`, the audience is given, so speaking brings nobody back."""
         scene = self._scene
         scene.is_live = True
-        voice = _Voice(speaker := self._reader.people.meet(name, 1.3))
-        scene.lines[-1].speaker = speaker
+        speaker = scene.lines[-1].speaker = self._reader.people.meet(name, 1.3)
+        whisperer, when = self._whispers.get(speaker, ("", -9))
+        partner = (whisperer,) if scene.line - when <= _PARTING else self._others(speaker)
+        voice = Voice(speaker, partner, read)
         if speaker not in scene.rooms:
             self._join(speaker, content if read else "")
-        parts = [Stretch(f"({manner})", manner)] * bool(manner)
-        if not read:
-            scene.add_part(content)
-            self._say(voice, [], remote)
-        elif self._is_narrated(name, content):
+        elif self._last_called == (scene.line - 1, (speaker,)) and self._just_left(speaker):
+            scene.backdate(scene.line - 1, Arrive(speaker))  # "Wait, Lio!" caught them at the door.
+            voice.leaving = (speaker,) * _is_farewell(content)
+        if read and self._is_narrated(name, content):
             for sentence in sentences(content):
                 self._reader.narrate(sentence)
         else:
-            for text, direction in [*parts, *stretches(content)]:
+            parts = [Stretch(f"({manner})", manner)] * bool(manner) + stretches(content)
+            for text, direction in parts or [Stretch("")]:
                 if direction is None:
                     self._speak(voice, text, remote)
                 else:
-                    self._direct(voice, text, direction)
+                    direct(self._reader, voice, text, direction)
         for person in voice.leaving:
             scene.depart(person, None, None, unsaid=True)
         self._speakers.pop(speaker, None)
@@ -84,73 +72,15 @@ class Conversation:
         subject = rf"{re.escape(name)}|S?[Hh]e" if '"' in content else re.escape(name)
         return re.match(rf"(?:{subject}) (?!here\b|speaking\b)[a-z]", outside) is not None
 
-    def _direct(self, voice: _Voice, text: str, direction: str) -> None:
-        """A direction says how the next words are spoken, or what someone does."""
-        scene, words = self._scene, set(WORD.findall(direction.lower()))
-        addressed = self._addressed(direction, voice.speaker)
-        voice.is_lying |= not lexicon.LYING.isdisjoint(words)
-        is_told = "that" in words or '"' in direction or ":" in direction
-        is_hushed = words & lexicon.HUSHED or (words & lexicon.SOFT and addressed)
-        if words <= lexicon.TO_ONESELF or (
-            words & lexicon.ONESELF and len(words) < 5 and "to" in words
-        ):
-            voice.is_private, voice.addressed = True, ()
-        elif is_hushed and not is_told:
-            others = tuple(name for name in self._speakers if name != voice.speaker)
-            is_solo = "aside" in words and not addressed
-            voice.is_private, voice.addressed = True, () if is_solo else addressed or others[-1:]
-        elif words & lexicon.ALOUD or direction.lower().startswith("to "):
-            voice.is_private, voice.addressed = False, addressed
-            for person in addressed:
-                self._spoken_to(person)
-        elif direction.startswith("thinks this:"):
-            scene.add_part(text)
-            return scene.emit(Aside(witnesses=(voice.speaker,)))
-        else:
-            return self._act(voice, text, direction)
-        scene.add_part(text)
-        scene.emit(Aside(witnesses=(voice.speaker, *voice.to) if voice.is_private else None))
-        does_more = is_hushed and re.search(r"\b(?:and|while|as|then)\b", direction)
-        if does_more and len(addressed) < 2:
-            self._act(voice, "", direction)
-
-    def _act(self, voice: _Voice, text: str, direction: str) -> None:
-        scene, people = self._scene, self._reader.people
-        first, line = direction.split()[0] if direction.split() else "", scene.lines[-1]
-        has_subject = first.lower() in ("she", "he", "they", "the", "a", "an") or first == "I"
-        has_subject |= first.istitle() and (
-            people.names.kind(first) == "person" or not first.endswith(("s", "ing", "ly"))
-        )
-        if not has_subject:
-            verb = "is " * first.endswith("ing")
-            direction = f"{voice.speaker} {verb}{direction[:1].lower()}{direction[1:]}"
-        people.meet(voice.speaker, 1.3)
-        start, before = len(line.parts), len(line.events)
-        for sentence in sentences(direction):
-            self._reader.narrate(sentence, voice.speaker)
-        told = line.parts[start:]
-        line.parts[start:] = [f"({part})" if text and told[1:] else text for part in told]
-        # In "Lio (leaving): Bye", the words come before the door shuts.
-        if line.events[before:] and scene.went_off.get(voice.speaker) == scene.line:
-            voice.leaving = (voice.speaker,)
-
-    def _addressed(self, direction: str, speaker: str) -> tuple[str, ...]:
-        people, found = self._reader.people, _ADDRESSEES.search(direction)
-        names = []
-        for phrase in re.split(r",| and |&", found[1] or found[2]) if found else ():
-            words = [word for word in phrase.split() if word.lower() not in ("the", "only")]
-            name = " ".join(word for word in words if word[0].isupper()) or " ".join(words[:1])
-            known = people.known(Mention(name, "person")) if name else None
-            if known or (name.istitle() and name.lower() not in lexicon.EVERYONE):
-                names.append(known or people.meet(name))
-        return tuple(name for name in dict.fromkeys(names) if name != speaker)
-
-    def _speak(self, voice: _Voice, text: str, remote: bool) -> None:
+    def _speak(self, voice: Voice, text: str, remote: bool) -> None:
         reader, scene = self._reader, self._scene
         scene.add_part(text)
         facts: list[Place | SetState] = []
         came_back = False
-        for sentence in sentences(text.strip('"') if text.count('"') == 2 else text):
+        for person in voice.addressed if not voice.is_private else ():
+            self._spoken_to(person)
+        words = text.strip('"') if text.count('"') == 2 and text[0] == '"' else text
+        for sentence in sentences(words) if voice.read else ():
             tagged = reader.tag(sentence, "speech")
             if tagged is None or tagged.confidence < SURE:
                 reader.unread[scene.line] = None
@@ -159,6 +89,7 @@ class Conversation:
             called = self._called(sentence, tagged, voice.speaker)
             for person in called if not (voice.is_private or remote) else ():
                 self._spoken_to(person)
+            self._last_called = (scene.line, called) if called else self._last_called
             others = voice.addressed or called or self._others(voice.speaker)
             narration = reader.referents(tagged, voice.speaker, others)
             moves = [frame for frame in tagged.frames if frame.kind in ("go", "back", "enter")]
@@ -170,14 +101,33 @@ class Conversation:
                 came_back |= frame.kind != "go"
             facts += reader.talk.facts(tagged.frames, narration) if sentence[-1] != "?" else []
             narration.referents.close()
-        just_left = scene.line - scene.went_off.get(voice.speaker, -9) <= _PARTING
-        if just_left and scene.is_away(voice.speaker) and not came_back and _is_farewell(text):
+        if self._just_left(voice.speaker) and not came_back and _is_farewell(text):
             voice.leaving = (voice.speaker,)
         self._say(voice, facts, remote)
 
-    def _move(self, voice: _Voice, frame: Frame, people: tuple[str, ...], sentence: str) -> None:
+    def _just_left(self, person: str) -> bool:
+        scene = self._scene
+        return scene.line - scene.went_off.get(person, -9) <= _PARTING and scene.is_away(person)
+
+    def _was_away(self, person: str) -> None:
+        """We had missed it: someone who says that they are back left after they last spoke."""
+        scene, last = self._scene, self._speakers.get(person, 0)
+        for line, index, event in scene.latest():
+            if line < last or (line == scene.line and getattr(event, "person", None) == person):
+                break
+            if isinstance(event, Arrive) and event.person == person:
+                if last == 0 and scene.lines[line - 1].part_of[index] < 0:
+                    scene.amend(line, index, Aside((person,), line=line))
+                    scene.rooms[person] = None
+                return
+        if 0 < last < scene.line - 1 and scene.went_off.get(person, 0) < last:
+            scene.backdate(last + 1, Leave(person))
+
+    def _move(self, voice: Voice, frame: Frame, people: tuple[str, ...], sentence: str) -> None:
         scene = self._scene
         if frame.kind != "go":
+            if voice.speaker in people and not scene.is_away(voice.speaker):
+                self._was_away(voice.speaker)
             for person in people:
                 if person not in scene.rooms or scene.is_away(person):
                     scene.emit(Arrive(person), unsaid=True)
@@ -188,13 +138,15 @@ class Conversation:
             for person, line in scene.went_off.items()
         )
         is_reply = someone_left and not frame.all("who") and frame.word.lower() in lexicon.FAREWELLS
-        if not is_reply and not sentence.endswith("?"):
+        is_retold = any(mention.quoted for mention in frame.all("who"))
+        if not (is_reply or is_retold or (sentence.endswith("?") and "," not in sentence)):
             voice.leaving = tuple(dict.fromkeys((*voice.leaving, *people)))
 
-    def _say(self, voice: _Voice, facts: list[Place | SetState], remote: bool) -> None:
+    def _say(self, voice: Voice, facts: list[Place | SetState], remote: bool) -> None:
         scene = self._scene
         if scene.rooms.get(voice.speaker) is None and not (voice.is_private or remote):
             scene.emit(Arrive(voice.speaker), unsaid=True)
+        self._whispers |= dict.fromkeys(voice.to, (voice.speaker, scene.line))
         if not voice.is_lying:
             self._reader.talk.take_at_their_word(voice.speaker, facts)
         self._reader.talk.say(voice.speaker, voice.to, facts)
@@ -221,6 +173,7 @@ class Conversation:
             form = rf"(^|, |\b(?i:{greeting}) |@)((?:(?:{one})(?:,? and |, )?)+)(?:([,!?:])|\.?$)"
             for found in re.finditer(form, sentence):
                 is_aside = found[1] == ", " and found[3] == "," and found.start() > 12
+                is_aside |= not found[1] and _APPOSED.match(sentence, found.end()) is not None
                 is_answer = not found[1] and found[3] in (None, "?")  # "Who did it?" "Moss."
                 called += re.findall(one, found[2]) if not (is_aside or is_answer) else []
         known = (people.known(Mention(name, "person")) or people.meet(name) for name in called)
@@ -229,4 +182,5 @@ class Conversation:
 
 def _is_farewell(text: str) -> bool:
     words = WORD.findall(text.lower())
-    return not lexicon.FAREWELLS.isdisjoint(words) or len(set(words) - GRAMMAR) <= 3
+    is_thanks = "thanks" in words and len(words) < 5
+    return is_thanks or (not lexicon.FAREWELLS.isdisjoint(words) and "?" not in words)

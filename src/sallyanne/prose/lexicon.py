@@ -34,3 +34,4 @@ ELSEWHERE = _words("elsewhere")
 UNREAL = _words("unreal") | INNER
 WALK_IN = _words("walk_in")
 BELIEVING = _words("believing")
+CHANNELS, MUSING = _words("channels"), _words("musing")

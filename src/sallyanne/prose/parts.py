@@ -33,8 +33,13 @@ def cut(sentence: str, frames: Sequence[Frame], doer: Callable[[Frame], str | No
         if word[0].lower() in lexicon.INNER and unquoted[word.start()] != "_"
     }
     anchors = sorted(inner | {frame.position for frame in frames})
+    subjects = {frame.position: [who.position for who in frame.all("who")] for frame in frames}
     joints: dict[int, int] = {}
-    for before, anchor in zip([0, *anchors], anchors, strict=False):
+    for before, anchor in zip([-1, *anchors], anchors, strict=False):
+        if before < 0 and anchor not in inner:
+            continue
+        anchor = min([anchor, *(at for at in subjects.get(anchor, ()) if at > before)])
+        before = max(before, 0)
         if found := list(_JOINT.finditer(unquoted, words[before].start(), words[anchor].start())):
             joints[found[-1].end()] = found[-1].start()
     if inner:

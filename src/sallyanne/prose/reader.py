@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -220,6 +221,7 @@ class ProseReader:
             elif not self._is_background(frame, real, narration):
                 happen(narration, frame)
         for scene.part, part in enumerate(parts, first):
+            line.inner.update([scene.part] * part.is_inner)
             if part.is_inner or scene.part not in line.part_of:
                 thinker = next((name for name in named if name in part.text), None) or "".join(
                     named[:1]

@@ -43,6 +43,8 @@ class Line:
     """For each event, the part that tells of it, or `UNSAID`."""
     doubtful: set[int] = field(default_factory=set)
     """The parts of which we cannot tell who perceived them."""
+    inner: set[int] = field(default_factory=set)
+    """The parts that go on in someone's head."""
     speaker: str | None = None
     passes_on: int | None = None
     """For "Bo then tells Cy", the line at which Bo was told."""

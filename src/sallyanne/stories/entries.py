@@ -97,7 +97,9 @@ def people(names: object, what: str) -> tuple[str, ...]:
 def _content(content: object) -> str:
     """The text of a message, which chat APIs also let be a list of parts, or nothing."""
     if isinstance(content, list) and all(isinstance(part, Mapping) for part in content):
-        content = " ".join(str(part.get("text", "")) for part in content)
+        content = " ".join(
+            str(part.get("text", "")) for part in content if "text" in str(part.get("type", "text"))
+        )
     if content is not None and not isinstance(content, str):
         raise SallyanneError(f'A message\'s "content" must be text, as in {_EXAMPLE}.')
     return tidy(content or "")

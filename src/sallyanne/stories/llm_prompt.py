@@ -128,6 +128,8 @@ def _event(told: _Told, line: int, words: set[str]) -> e.Event:
     for field in _NEEDS.get(told.kind, "person").split():
         if not (getattr(told, field) or "").strip():
             raise SallyanneError(f"line {line}: {told.kind} needs a {field}")
+    if told.room and told.kind in ("arrive", "leave") and words.isdisjoint(key(told.room).split()):
+        told = told.model_copy(update={"room": None})  # "Outside", for "went out".
     named = (
         told.person,
         told.thing,

@@ -1,18 +1,21 @@
 """Cut a story down to what one person, or a chain, perceived."""
 
 import copy
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sallyanne.english.writer import write_event
 from sallyanne.errors import SallyanneError, UnreadableError
-from sallyanne.minds.events import Arrive, Event, Leave, Move, Take
+from sallyanne.minds.events import Arrive, Event, Label, Leave, Move, Place, SetState, Take
 from sallyanne.minds.staging import Step, plain
 from sallyanne.minds.witnesses import Chain, Moment
-from sallyanne.stories.entries import Addition
+from sallyanne.stories.entries import Addition, Message
 from sallyanne.stories.reading import Reading
+
+_BACKSTAGE = re.compile("reason|think|thought|tool|function", re.IGNORECASE)
 
 
 class Seen(NamedTuple):
@@ -41,6 +44,8 @@ class Parts:
                 index = next(n for n, event in enumerate(line.events) if event is step.cause)
                 if (part := line.part_of[index]) < 0 or part in line.doubtful:
                     continue
+                if part in line.inner and isinstance(step.action, Place | SetState | Label):
+                    continue  # "Knowing that the wine was poisoned" shows nobody the wine.
             self._steps[step.line].setdefault(part, []).append((step, moment))
 
     def witnesses(self, line: int) -> tuple[str, ...]:
@@ -50,17 +55,20 @@ class Parts:
         for steps in self._steps[line].values():
             for _, moment in steps:
                 people |= moment.witnesses
+        if prose := self._reading.prose:
+            people |= cast.bits.get(prose.scene.lines[line - 1].speaker or "", 0)
         return cast.names(people)
 
     def seen(self, line: int, chain: Chain) -> Seen:
         prose = self._reading.prose
         texts = prose.scene.lines[line - 1].parts if prose else [self._reading.text(line)]
-        if self._is_for_all(line):
+        is_own = prose is not None and chain.people == (prose.scene.lines[line - 1].speaker,)
+        if is_own or self._is_for_all(line):
             return Seen(line, [*texts], True)
         parts: list[str | Event] = []
         whole = 0
         for part, steps in sorted(self._steps[line].items()):
-            if all(chain.covers(moment) for step, moment in steps if not _is_implied(step)):
+            if all(chain.covers(moment) for moment in _essential(steps)):
                 parts += filter(None, texts[part : part + 1])
                 whole += 1
             else:
@@ -97,8 +105,12 @@ def perspective(reading: Reading, names: Sequence[str]) -> Iterator[tuple[int, A
         if entry.events is not None and not entry.text:
             events = entry.events if seen.is_whole else seen.parts
             yield from ((line, _public(e)) for e in events if isinstance(e, Event))
+        elif seen.is_whole and entry.message:
+            speaker = reading.prose and reading.prose.scene.lines[line - 1].speaker
+            is_own = not speaker or chain.people == (speaker,)
+            yield line, copy.deepcopy(dict(entry.message) if is_own else _spoken(entry.message))
         elif seen.is_whole:
-            yield line, copy.deepcopy(dict(entry.message)) if entry.message else entry.text
+            yield line, entry.text
         elif seen.parts:
             speaker = reading.prose and reading.prose.scene.lines[line - 1].speaker
             form = "({})" if speaker else "{}"
@@ -113,9 +125,25 @@ def perspective(reading: Reading, names: Sequence[str]) -> Iterator[tuple[int, A
                 yield line, f"{speaker}: {text}" if speaker else text
 
 
-def _is_implied(step: Step) -> bool:
-    """To see someone come in is to perceive "Ann came in", although she also left somewhere."""
-    return isinstance(step.action, Leave) and not isinstance(step.cause, Leave)
+def _spoken(message: Message) -> dict[str, Any]:
+    """A message without the model's reasoning and tool calls, which only its speaker has."""
+    kept = {key: value for key, value in message.items() if not _BACKSTAGE.search(key)}
+    if isinstance(content := kept.get("content"), list):
+        kept["content"] = [part for part in content if not _BACKSTAGE.search(str(part.get("type")))]
+    return kept
+
+
+def _essential(steps: Sequence[tuple[Step, Moment]]) -> Iterator[Moment]:
+    """To perceive "Ann and Bo came in" is to see the last of them come, and "left" the first go.
+    Nobody needs to have seen them leave wherever they came from."""
+    for index, (step, moment) in enumerate(steps):
+        action = step.action
+        others = steps[:index] if isinstance(action, Leave) else steps[index + 1 :]
+        is_joint = isinstance(action, Arrive | Leave) and any(
+            type(other.action) is type(action) and other.room == step.room for other, _ in others
+        )
+        if not is_joint and not (isinstance(action, Leave) and not isinstance(step.cause, Leave)):
+            yield moment
 
 
 def _outwardly(steps: Sequence[Step]) -> list[Event]:

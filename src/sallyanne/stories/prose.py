@@ -17,6 +17,8 @@ class EntryReader:
     def __init__(self, cast: tuple[str, ...], *, learned: bool) -> None:
         self.reader = ProseReader(learned=learned)
         self._conversation = Conversation(self.reader)
+        self._spoken = 0
+        """The last line that was somebody's words."""
         self._cast = [self.reader.people.meet(name) for name in cast]
 
     def read(self, entry: Entry) -> None:
@@ -24,7 +26,7 @@ class EntryReader:
         reader.begin()
         for person in self._cast if scene.line == 1 else ():
             scene.emit(Arrive(person, None, "stays"), unsaid=True)
-        witnesses = entry.witnesses
+        witnesses = self._checked(entry.witnesses)
         speaker, manner, text = entry.speaker, "", entry.text
         role = entry.message and entry.message.get("role")
         if entry.message is None and (spoken := turn(text)):
@@ -46,12 +48,39 @@ class EntryReader:
         elif speaker is None or speaker.lower() in lexicon.NARRATORS:
             self._narrate(entry, text, speaker)
         else:
-            remote = witnesses is not None
+            remote, self._spoken = witnesses is not None, scene.line
             speaker = self._conversation.turn(speaker, manner, text, remote=remote, read=entry.read)
             witnesses = witnesses if witnesses is None else (speaker, *witnesses)
         reader.end()
+        if witnesses is None and entry.events is None and scene.is_live:
+            witnesses = self._implied_audience(speaker, text)
         if witnesses is not None:
             reader.override(witnesses)
+
+    def _checked(self, witnesses: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        reader = self.reader
+        for name in witnesses or ():
+            if reader.names.kind(name) != "person" and name.lower() in ("all", "everyone"):
+                return tuple(reader.names.all("person"))
+            if self._cast and reader.names.kind(name) != "person":
+                reader.notes.append(
+                    f"line {reader.scene.line}: the witness {name} is not in the cast"
+                )
+        return witnesses
+
+    def _implied_audience(self, speaker: str | None, text: str) -> tuple[str, ...] | None:
+        """The second line of a whisper is whispered too, and "Bo, you are the spy" is for Bo."""
+        reader, scene = self.reader, self.reader.scene
+        if speaker is not None:
+            name, _, rest = text.partition(", ")
+            is_briefing = speaker.lower() in lexicon.NARRATORS and rest.lower().startswith("you")
+            return (name,) if is_briefing and reader.names.kind(name) == "person" else None
+        is_eventless = all(isinstance(event, Aside) for event in scene.events[-1])
+        follows_turn = self._spoken == scene.line - 1 and direction(text) is None
+        if is_eventless and follows_turn and reader.talk.last_audience:
+            self._spoken = scene.line
+            return reader.talk.last_audience
+        return None
 
     def _narrate(self, entry: Entry, text: str, speaker: str | None) -> None:
         reader, line = self.reader, self.reader.scene.lines[-1]
