@@ -104,3 +104,14 @@ def test_fix_never_touches_the_original(run, write, tmp_path):
     (link := tmp_path / "link.jsonl").symlink_to(path)
     assert [run("audit", path, "--fix", out).status for out in (path, link)] == [2, 2]
     assert json.loads(path.read_text()) == WRONG
+
+
+def test_other_words_for_the_right_answer_are_not_called_wrong(run, write):
+    story = "Mina put the key in the red tin."
+    rows = [
+        {"story": story, "question": "Where is the key?", "answer": label}
+        for label in ("in the red tin", "tin")
+    ]
+    rows.append({"story": story, "question": "Is the key in the red tin?", "answer": "TRUE"})
+    report = run("audit", write("a.jsonl", rows), "--json").json
+    assert (report["wrong"], [fault["index"] for fault in report["undecidable"]]) == ([], [1])

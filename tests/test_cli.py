@@ -49,7 +49,7 @@ def test_at_a_terminal_the_evidence_is_marked_and_escape_codes_are_not_obeyed(
 def test_an_unread_sentence_only_warns(run, write):
     result = run("ask", write("s.txt", STORY + "Das Wetter war schrecklich."), QUESTION)
     assert (result.status, result.out) == (0, "tin\n")
-    assert "s.txt: line 6: could not read 'Das Wetter war schrecklich.'" in result.err
+    assert "s.txt: line 6: not sure how to read 'Das Wetter war schrecklich.'" in result.err
 
 
 def test_an_unreadable_question_exits_with_1(run, write):

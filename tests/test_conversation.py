@@ -261,7 +261,11 @@ def test_a_models_reasoning_stays_its_own(fields, read):
 
 @pytest.mark.parametrize(
     "log",
-    ["<ann> hey all\n<bob> yo", "Ann - Today at 9:14 PM\nhey all\nBob - Today at 9:15 PM\nyo"],
+    [
+        "[12/03/2026, 10:01:02] Ann: Morning!\n12/03/2026, 10:02 - Bob: Hi.",
+        "<ann> hey all\n<bob> yo",
+        "Ann - Today at 9:14 PM\nhey all\nBob - Today at 9:15 PM\nyo",
+    ],
 )
 def test_chat_logs_are_conversations(log):
     assert len(sallyanne.read(log).perspective("Bob")) == 2

@@ -42,6 +42,8 @@ def test_everyday_cases(case):
         ("Ida left. Bo moved the coin to the drawer and phoned her to say so.", "drawer"),
         ("Ida left. Ida came back. “It’s in the vase,” Bo told her.", "vase"),  # noqa: RUF001
         ("Bo told Ida that the coin was in the bin. She didn't believe him.", "jar"),
+        ("Bo moved it to the drawer. He forgot to tell her.", "jar"),
+        ("Bo moved it to the drawer as Ida watched. Later he put it back.", "jar"),
         ("Bo moves it to the drawer. Ida gets back from the shops.", "jar"),
     ],
 )
@@ -143,3 +145,9 @@ def test_without_the_encoder_the_patterns_still_work_and_one_message_says_why(tm
 def test_reading_prose_loads_no_torch():
     code = f"import sallyanne, sys; sallyanne.read({SALLY!r}); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("errand", [" and went to work.", ". Lucy went to the office."])
+def test_the_story_does_not_follow_someone_who_sets_off(errand):
+    story = sallyanne.read(f"Lucy put the ring in the box{errand} Mark put the watch in the safe.")
+    assert story.ask("Where does Lucy think the watch is?").status == "unknown"

@@ -1,5 +1,6 @@
 """`sallyanne ask`"""
 
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -52,6 +53,11 @@ def command(
         raise SallyanneError(
             "Give a story and a question, as in: sallyanne ask story.txt 'Where is the key?'."
             " Or give only --batch FILE."
+        )
+    if str(story).count(" ") > 2 and not os.path.exists(story):  # noqa: PTH110
+        raise SallyanneError(
+            f"There is no file {str(story)[:60]!r}. Name the story's file first, or - to read it"
+            " from standard input, and then the question."
         )
     told = open_story(story, rules, reader, cast)
     sentences = told.sentences

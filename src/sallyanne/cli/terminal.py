@@ -30,7 +30,10 @@ def complain(level: str, message: str) -> None:
 def warn(
     source: str, sentences: Sequence[str], unread: Sequence[int], notes: Sequence[str]
 ) -> None:
-    warnings = [*notes, *(f"line {n}: could not read {sentences[n - 1][:200]!r}" for n in unread)]
+    warnings = [
+        *notes,
+        *(f"line {n}: not sure how to read {sentences[n - 1][:200]!r}" for n in unread),
+    ]
     for warning in warnings[:_MOST_WARNINGS]:
         complain("warning", f"{source}: {warning}")
     if more := warnings[_MOST_WARNINGS:]:

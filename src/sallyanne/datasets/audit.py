@@ -132,13 +132,24 @@ def _file(report: Audit, index: int, item: Item, answer: Answer, fitting: list[s
         reason = answer.error or f"line {answer.unread[0]} could not be read"
         report.unreadable.append(Fault(index, item, answer, reason))
     elif reading_of(story_of(item.sentences, answer.rules)).prose is not None:
-        reason = "the learned reader finds another answer, but it may have misread"
+        reason = (
+            f"labelled {item.answer!r}; the learned reader, which can err, finds {answer.answer!r}"
+        )
+        report.undecidable.append(Fault(index, item, answer, reason))
+    elif _is_reworded(item.answer, answer.answer):
+        reason = f"the label {item.answer!r} may be other words for {answer.answer!r}"
         report.undecidable.append(Fault(index, item, answer, reason))
     elif answer.warnings or answer.status == "unknown":
         reason = answer.warnings[0] if answer.warnings else "the story gives no answer"
         report.undecidable.append(Fault(index, item, answer, reason))
     else:
         report.wrong.append(Fault(index, item, answer, _pattern(item, answer, fitting)))
+
+
+def _is_reworded(label: str | None, answer: str | None) -> bool:
+    """As "box" is for "red box", or "Bo's bag" for "bag"."""
+    short, long = sorted((key(label or ""), key(answer or "")), key=len)
+    return bool(short) and long.endswith(f" {short}") and " and " not in long
 
 
 def _pattern(item: Item, answer: Answer, fitting: list[str]) -> str:

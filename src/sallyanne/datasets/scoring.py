@@ -1,6 +1,7 @@
 """Score answers against labels, in the layout of Table 5 of the 2021 paper."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -76,7 +77,13 @@ def is_correct(item: Item, answer: Answer) -> bool:
         label = location[1]
     if label is None or answer.answer is None:
         return label is None and answer.status == "unknown"
-    return label == answer.answer or key(label) == key(answer.answer)
+    return label == answer.answer or key(answer.answer) in (key(label), _plainer(label))
+
+
+def _plainer(label: str) -> str:
+    """ "In the bag" is the bag, and a spreadsheet's FALSE is no."""
+    plain = key(re.sub(r"(?i)^(?:in|on|at|inside|under) (?=\S)", "", label))
+    return {"true": "yes", "false": "no"}.get(plain, plain)
 
 
 def kind_of(item: Item) -> tuple[int, str]:

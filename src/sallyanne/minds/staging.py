@@ -74,6 +74,8 @@ class Staging:
         """The rooms that each person has left, the latest last."""
         self._stages: dict[str, None] = {}
         """The rooms in which things have been placed, the latest last."""
+        self._gone_from: tuple[str | None, str] | None = None
+        """From which of those rooms to where, if the last to arrive was seen to set off."""
         self._stated: set[str] = set()
         self._twins: defaultdict[str, list[str]] = defaultdict(list)
         self._crowd: Counter[str] = Counter()
@@ -142,7 +144,9 @@ class Staging:
             return self._emit(Aside(), room)
         if event.how == "goes" and self._scene == UNNAMED and self._is_new(person):
             self._bring(person, UNNAMED)
+        origin = self._nest.room(person)
         self._walk(person, room, event)
+        self._gone_from = (origin, room) if event.how == "goes" and origin in self._stages else None
 
     def _way_back(self, person: str, here: str | None) -> str | None:
         """Where "came back" leads: to where things were happening, rather than to the last stop."""
@@ -239,7 +243,10 @@ class Staging:
         if room is None and person is not None:
             room = self._nest.room(person)
         if room is None:
-            room = self._guess(site)
+            # After "Ann went to work", a newcomer acts in the scene that she left, not at her work.
+            origin, destination = self._gone_from or (None, None)
+            stays = person is not None and self._scene == destination not in self._stages
+            room = self._guess(site, origin if stays else None)
         if person is not None:
             self._bring(person, room)
         if thing is not None and (holder := self._nest.outermost(thing)) in self.people:

@@ -89,4 +89,8 @@ class Tagged:
     mentions: tuple[Mention, ...] = ()
     confidence: float = 1.0
     """The probability of the least certain decision."""
-    has_quote: bool = False
+    text: str = ""
+
+    @property
+    def has_quote(self) -> bool:
+        return '"' in self.text or bool(re.search(r"(^|\s)'\w[^']{0,500}[,.!?]'", self.text))

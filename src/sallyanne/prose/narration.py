@@ -1,5 +1,6 @@
 """One sentence as it is being read: what its frames name, and what has come of it so far."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from sallyanne.minds.events import (
     SetState,
 )
 from sallyanne.prose import lexicon
-from sallyanne.prose.frames import PRONOUNS, Frame, Mention
+from sallyanne.prose.frames import PRONOUNS, WORD, Frame, Mention
 from sallyanne.prose.referents import Referents
 from sallyanne.prose.scene import Scene
 from sallyanne.prose.spelling import head
@@ -29,7 +30,12 @@ class Target(NamedTuple):
 
 class Narration:
     def __init__(
-        self, referents: Referents, things: Things, scene: Scene, witnessing: Witnessing
+        self,
+        referents: Referents,
+        things: Things,
+        scene: Scene,
+        witnessing: Witnessing,
+        sentence: str,
     ) -> None:
         self.referents, self.things = referents, things
         self.scene, self.witnessing = scene, witnessing
@@ -38,8 +44,10 @@ class Narration:
         """Whether the sentence goes over something that has been told before."""
         self.is_incomplete = False
         """Whether an event lacked a part without which it means nothing."""
-        self.is_pluperfect = False
-        self.is_later = False
+        words = WORD.findall(sentence.lower())
+        self.is_pluperfect = bool(re.search(r"(?: had|'d) (?:seen|watched)", sentence))
+        self.goes_back = "back" in words or "returned" in words or "returns" in words
+        self.is_later = not lexicon.LATER.isdisjoint(words[:5])
         """Whether the sentence skips ahead, so that a new person was not there before."""
         self.looked_in: str | None = None
 

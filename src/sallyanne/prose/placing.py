@@ -7,6 +7,7 @@ from sallyanne.english import words
 from sallyanne.minds.clues import UNNAMED
 from sallyanne.minds.events import (
     Arrive,
+    Look,
     Move,
     Place,
     Take,
@@ -20,6 +21,9 @@ def put(told: Narration, frame: Frame, people: Sequence[str]) -> None:
     scene, person = told.scene, people[0] if people else None
     things = told.items(frame) or _implied(told, frame, person)
     target = told.target(frame, things)
+    if person and not things and target and target.container and frame.word.startswith("fill"):
+        scene.emit(Look(person, target.container, witnesses=()))  # Whoever filled it knows.
+        return
     told.is_incomplete |= not things and target is not None
     for thing in things:
         if target is None or (frame.kind == "carry" and target == (None, None, False)):
@@ -106,6 +110,12 @@ def _put_nowhere(told: Narration, frame: Frame, person: str | None, thing: str) 
         before = next((name for name in reversed(holders) if name != person), None)
         container = before if before in told.things.containers else None
         scene.act(Move(person, thing, container, on=words.is_surface(container or "")))
+    elif (
+        person
+        and told.goes_back
+        and len(places := [h for h in holders if h in told.things.containers]) > 1
+    ):
+        scene.act(Move(person, thing, places[-2], on=places[-2] in told.things.surfaces))
     elif holders[1:]:
         told.recaps = True
         told.witnessing.recalled(person, thing, None)

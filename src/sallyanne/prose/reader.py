@@ -104,7 +104,7 @@ class ProseReader:
         referents.narrator = narrator
         referents.settle()
         self.notes += [f"line {self.scene.line}: {call}" for call in referents.close_calls]
-        return Narration(referents, self.things, self.scene, self.witnessing)
+        return Narration(referents, self.things, self.scene, self.witnessing, tagged.text)
 
     def given(self, events: Iterable[Event], text: str) -> None:
         """Events that need no reading."""
@@ -145,8 +145,6 @@ class ProseReader:
             self.scene.emit(Aside())
             return self.doubt(first)
         narration = self.referents(tagged, None, (), narrator)
-        narration.is_pluperfect = bool(re.search(r"(?: had|'d) (?:seen|watched)", sentence))
-        narration.is_later = not lexicon.LATER.isdisjoint(WORD.findall(sentence.lower())[:5])
         if _ANOTHER_TIME.match(sentence) and not self.scene.is_live and self.things.items:
             named = narration.referents.everyone()
             self.witnessing.expect_absent([p for p in self.scene.present() if p not in named])

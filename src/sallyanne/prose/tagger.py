@@ -59,7 +59,7 @@ def tag(sentence: str, register: Register = "story") -> Tagged:
         tuple(frame for part in parts for frame in part.frames),
         tuple(mention for part in parts for mention in part.mentions),
         min((part.confidence for part in parts), default=1.0),
-        '"' in sentence or bool(re.search(r"(^|\s)'\w.*[,.!?]'", sentence)),
+        sentence,
     )
 
 
@@ -82,17 +82,8 @@ class _Sentence:
         ids, starts = encoder.pieces()([register, *self._texts])
         self._scores: Scores = head.words(ids, starts[1:])
         self._mentions = Mentions(head, self._scores, self._words, start)
-        # The network has never met another language, and would find that nothing happens in it.
         lengths = [end - start for start, end in pairwise([*starts[1:], len(ids) - 1])]
-        plain = [n for n, text in zip(lengths, self._texts, strict=True) if _is_plain(text)]
-        is_foreign = len(plain) > 2 and sum(n > 1 for n in plain) > 0.45 * len(plain)
-        is_foreign &= (
-            sum(text.lower() in GRAMMAR for text in self._texts if text[1:]) < len(plain) / 6
-        )
-        is_foreign |= len(plain) > 1 and min(plain) > 1 and sum(plain) > 2.4 * len(plain)
-        is_foreign |= not all(text.isprintable() for text in self._texts)
-        is_foreign |= not any(re.search("[a-zA-Z]", text) for text in self._texts)
-        self._confidence = 0.0 if is_foreign else 1.0
+        self._confidence = 0.0 if _is_foreign(self._texts, lengths) else 1.0
 
     def tagged(self) -> Tagged:
         triggers = self._triggers()
@@ -168,5 +159,19 @@ class _Sentence:
         self._confidence = min(self._confidence, max(vote, 1 - vote))
 
 
-def _is_plain(word: str) -> bool:
-    return word.isalpha() and not word.istitle()
+def _is_foreign(words: Sequence[str], pieces: Sequence[int]) -> bool:
+    """The network has never met another language, and would find that nothing happens in it.
+
+    Such text has few of our small words, and its other words fall into many pieces.
+    """
+    if not all(map(str.isprintable, words)) or not any(re.search("[a-zA-Z]", w) for w in words):
+        return True
+    later = [
+        (word, count) for word, count in zip(words[1:], pieces[1:], strict=True) if word.isalpha()
+    ]
+    plain = [count for word, count in later if not word.istitle()]
+    small = sum(word.lower() in GRAMMAR for word in words if word[1:])
+    if len(plain) > 2 and sum(count > 1 for count in plain) > 0.45 * len(plain):
+        return small < len(plain) / 6
+    is_long = sum(count for _, count in later) > 2.2 * len(later) and sum(plain) > 2.2 * len(plain)
+    return len(plain) > 1 and is_long and not small

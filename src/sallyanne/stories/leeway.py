@@ -113,13 +113,18 @@ class _Case:
         """Someone who merely comes in need not notice what is missing, or what another holds."""
         chain, line, scene = self.question.chain, self.found.line, self.prose.scene
         is_held = scene.holder(self.thing) in self.history.cast.bits
-        if not chain or line is None or (self.found.value is not None and not is_held):
+        if not chain or line is None:
             return None
         events = scene.events[line - 1]
         if any(isinstance(event, Look) or handled(event) == self.thing for event in events):
             return None
         arrives = any(isinstance(event, Arrive | Wake) for event in events)
-        if earlier := self._ask(when=AfterLine(line - 1)) if arrives else None:
+        earlier = self._ask(when=AfterLine(line - 1)) if arrives else None
+        if earlier and self.found.value is not None and not is_held:
+            if earlier.value != self.found.value and not self.history.rules.see_inside:
+                self.notes.append(f"{chain[-1]} is taken to see it, in plain view, at line {line}.")
+            return None
+        if earlier:
             self.notes.append(
                 f"{chain[-1]} may have noticed at line {line} that it had been moved."
             )
