@@ -151,3 +151,12 @@ def test_reading_prose_loads_no_torch():
 def test_the_story_does_not_follow_someone_who_sets_off(errand):
     story = sallyanne.read(f"Lucy put the ring in the box{errand} Mark put the watch in the safe.")
     assert story.ask("Where does Lucy think the watch is?").status == "unknown"
+
+
+def test_a_pronoun_in_a_question_about_plain_sentences():
+    story = sallyanne.read("Tom put the key in the tin. Tom left. Anne moved the key to the bag.")
+    assert story.ask("Where does Anne think he will look?").answer == "tin"
+
+
+def test_half_a_character_is_only_unread():
+    assert sallyanne.read(f"{SALLY} Anne \ud800 smiles.").unread == (4,)

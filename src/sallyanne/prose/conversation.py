@@ -10,6 +10,8 @@ from sallyanne.prose.directions import Voice, direct
 from sallyanne.prose.frames import WORD, Frame, Mention, Tagged
 from sallyanne.prose.reader import SURE, ProseReader
 
+_OPENER = re.compile(r"([A-Z][a-z]+), (come|join|sit)?")
+"""The tagger may miss a name that stands alone before an order."""
 _APPOSED = re.compile(r" (?:of|who|my|our|the|an?) [^,]{1,30},")
 _PARTING = 3
 """For how many lines after someone leaves a goodbye is still meant for them."""
@@ -167,6 +169,11 @@ class Conversation:
             m for m in tagged.mentions if m.text.istitle() and not (m.is_pronoun or m.determiner)
         ]
         names = [m for m in names if m.is_person or people.names.kind(m.text) == "person"]
+        opener = _OPENER.match(sentence)
+        if opener and not names and (people.names.kind(opener[1]) == "person" or opener[2]):
+            names = [Mention(opener[1], "person")] * (
+                opener[1].lower() not in lexicon.INTERJECTIONS
+            )
         greeting = "|".join(lexicon.GREETINGS)
         if names and not any(m in frame.all("who") for frame in tagged.frames for m in names[:1]):
             one = "|".join(re.escape(mention.text) for mention in names)

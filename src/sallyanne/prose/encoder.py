@@ -91,7 +91,8 @@ class Pieces:
         ids, starts = [101], []
         for word in words:
             if (pieces := self._known.get(word)) is None:
-                encoding = self._tokenizer.encode(word[:40], add_special_tokens=False)
+                text = word[:40].encode(errors="replace").decode()  # JSON allows half a character.
+                encoding = self._tokenizer.encode(text, add_special_tokens=False)
                 pieces = [piece for piece in encoding.ids if piece][:6] or [100]
                 if len(self._known) < 1 << 16:
                     self._known[word] = pieces

@@ -35,3 +35,4 @@ UNREAL = _words("unreal") | INNER
 WALK_IN = _words("walk_in")
 BELIEVING = _words("believing")
 CHANNELS, MUSING = _words("channels"), _words("musing")
+INTERJECTIONS = _words("interjections") | GREETINGS

@@ -108,6 +108,9 @@ class People:
         if gender := _GENDERS.get(PRONOUNS.get(mention.text.lower(), "")):
             self._note(name, _LEANS[gender], 2)
 
+    def has_gender(self, name: str) -> bool:
+        return name in self._leans
+
     def _note(self, name: str, lean: float, weight: int) -> None:
         if abs(lean) > 0.2:
             total = self._leans.setdefault(name, [0.0, 0.0])

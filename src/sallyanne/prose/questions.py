@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sallyanne.english import words
 from sallyanne.english.questions import unreadable
@@ -77,6 +78,7 @@ class QuestionReader:
     def __init__(self, text: str, tagged: Tagged, story: ProseReader) -> None:
         self._text, self._tagged = text, tagged
         self._people, self._things, self._scene = story.people, story.things, story.scene
+        self._tag = story.tag
         self.notes: list[str] = []
 
     def question(self) -> Question:
@@ -189,7 +191,7 @@ class QuestionReader:
             named = [
                 people.known(m) for m in self._tagged.mentions if m.is_person and not m.is_pronoun
             ]
-            name, margin = people.pronoun(mention, lambda who: 3.0 * (who in named))
+            name, margin = people.pronoun(mention, lambda who: self._fit(who, mention, named))
             if name and name not in named and margin < 2:
                 self.notes.append(f"In the question, {mention.text!r} was taken to mean {name}.")
         elif name is None and (meaning or mention.sort == "group"):
@@ -201,6 +203,18 @@ class QuestionReader:
             self.notes.append(f"The story's {unnamed[0]!r} was taken to be {mention.text}.")
             return people.names.find(unnamed[0])
         return name or people.names.find(mention.text, "person")
+
+    def _fit(self, person: str, pronoun: Mention, named: Sequence[str | None]) -> float:
+        """In "Bo thinks he will look", he is someone else. Given events tell us nobody's gender."""
+        minds = [m for f in self._tagged.frames if f.kind in _MINDS for m in f.all("who")]
+        before = minds[: minds.index(pronoun)][-1:] if pronoun in minds else []
+        score = -2.0 if person in map(self._people.known, before) else 3.0 * (person in named)
+        if not self._people.has_gender(person) and (
+            tagged := self._tag(f"{person} left.", "story")
+        ):
+            lean = sum(mention.lean for mention in tagged.mentions[:1])
+            score += 3.5 * min(lean if PRONOUNS[pronoun.text.lower()] == "she" else -lean, 0)
+        return score
 
     def _thing(self, mention: Mention | None, use: Use) -> str:
         things = self._things
@@ -261,7 +275,11 @@ class QuestionReader:
             case "label":
                 return Labelled(self._thing(subject, "container"))
             case "how":
-                return Condition(self._thing(subject, "item"))
+                # In "the colour of the ball", the thing is the ball.
+                thing = subject and replace(
+                    subject, text=subject.text.removeprefix(f"{frame.word} of ")
+                )
+                return Condition(self._thing(thing, "item"))
             case "state":
                 word = (mention.text if (mention := frame.one("is")) else frame.word).lower()
                 return SetState(self._thing(subject, "any"), *(words.state(word) or (word, True)))

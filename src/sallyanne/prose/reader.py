@@ -14,10 +14,12 @@ from sallyanne.english.sentences import sentences
 from sallyanne.english.words import GRAMMAR
 from sallyanne.errors import ReaderUnavailableError
 from sallyanne.minds.events import (
+    Arrive,
     Aside,
     Claim,
     Event,
     Label,
+    Leave,
     Move,
     Place,
     SetState,
@@ -45,6 +47,9 @@ _ANOTHER_TIME = re.compile(
     r"(?:\w+,? ){0,3}(?:(?:next|following|that|in the|during the) (?:morning|day|night|evening|"
     r"afternoon|week)|overnight|at night|on \w+day|(?:hours?|days?|weeks?) later)\b",
     re.IGNORECASE,
+)
+_CONJUNCTIONS = frozenset(
+    ("and", "but", "then", "so", "as", "while", "when", "before", "after", ";")
 )
 _TALK = ("say", "call", "reveal", "think")
 _REMARKS = ("watch", "spy", "miss", "busy", "sneak")
@@ -114,6 +119,8 @@ class ProseReader:
         for event in map(self._respelled, events):
             self._meet(event)
             self.scene.emit(event)
+            if isinstance(event, Leave) or (isinstance(event, Arrive) and event.how == "goes"):
+                self.scene.went_off[event.person] = self.scene.line
 
     def _respelled(self, event: Event) -> Event:
         """ "the Key" in a given event is the story's key."""
@@ -305,9 +312,18 @@ def _real(sentence: str, frames: Sequence[Frame]) -> list[Frame]:
     return [
         frame
         for frame in frames
-        if not frame.flags & unreal
+        if not frame.flags & unreal and not _is_reported(frame, frames, words)
         if frame.kind != "be" or not start < frame.position < end or "hidden" in frame.flags
     ]
+
+
+def _is_reported(frame: Frame, frames: Sequence[Frame], words: Sequence[str]) -> bool:
+    """Whether a fact follows "told her" with nothing between to make it an event of its own."""
+    saying = [f.position for f in frames if f.kind == "say" and f.position < frame.position]
+    if frame.kind not in ("be", "put", "state") or not saying or frame.word.endswith("ing"):
+        return False
+    between = words[saying[-1] : frame.position]
+    return "," not in between and not _CONJUNCTIONS.intersection(between)
 
 
 def _is_bare(sentence: str, tagged: Tagged) -> bool:
@@ -333,6 +349,6 @@ def _time(frame: Frame, frames: Sequence[Frame], referents: Referents) -> int:
 
 def _teller(content: Frame, frames: Sequence[Frame]) -> Frame:
     """The nearest frame that could have this for its content."""
-    wanted = "say" if "said" in content.flags else "think"
+    wanted = "think" if "thought" in content.flags else "say"
     tellers = [frame for frame in frames if frame.kind in ("say", "think")]
     return min(tellers, key=lambda f: (f.kind != wanted, abs(f.position - content.position)))

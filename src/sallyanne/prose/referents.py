@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sallyanne.english.words import is_plural
 from sallyanne.prose import lexicon
 from sallyanne.prose.frames import PRONOUNS, Frame, Mention, Tagged
 from sallyanne.prose.people import NARRATOR, People
@@ -44,6 +45,11 @@ class Referents:
             alias = mention.same_as or aliases.get(mention.position)
             if (self.speaker is not None or mention.quoted) and mention.position not in fills:
                 continue  # People who are only talked about are not of the cast.
+            is_general = (
+                mention.text.islower() and is_plural(mention.text) and not mention.determiner
+            )
+            if is_general and mention.position not in fills:
+                continue  # "She loves children" brings in nobody.
             self._found[mention.position] = (self._people.named(mention, alias),)
         named = {name for names in self._found.values() for name in names}
         weight, subjects = 1.0, dict[str, str]()

@@ -89,7 +89,7 @@ class _Sentence:
         triggers = self._triggers()
         states, sorts = self._scores.states, self._scores.sort
         shares = list(self._head.roles(states, [*triggers])) if triggers else []
-        filled = [self._fillers(each) for each in shares]
+        filled = list(map(self._fillers, shares, triggers.values()))
         heads = {int(word): "" for word in np.flatnonzero(sorts[:, 0] < 0.5)}
         for kind, fillers in zip(triggers.values(), filled, strict=True):
             heads |= {
@@ -140,7 +140,7 @@ class _Sentence:
                 found[word] = KINDS[kind]
         return dict(sorted(found.items()))
 
-    def _fillers(self, shares: Array) -> dict[int, str]:
+    def _fillers(self, shares: Array, kind: str) -> dict[int, str]:
         """The role of each word that has one, the surest first."""
         found = {}
         for word in sorted(np.flatnonzero(shares[:, 0] < 0.7), key=lambda word: shares[word, 0]):
@@ -148,7 +148,8 @@ class _Sentence:
             same = _PLACE_ROLES if role in _PLACE_ROLES else [role]
             vote = float(shares[word, same].sum())
             is_best = shares[word, role] == shares[:, role].max()
-            if is_best:
+            is_detail = ROLES[role] in ("at", "from") or (kind, ROLES[role]) == ("go", "to")
+            if is_best and not is_detail:
                 self._doubt(vote)
             if vote > (0.3 if is_best else 0.5):
                 is_on = not _ON.isdisjoint(text.lower() for text in self._texts[:word])
@@ -174,4 +175,4 @@ def _is_foreign(words: Sequence[str], pieces: Sequence[int]) -> bool:
     if len(plain) > 2 and sum(count > 1 for count in plain) > 0.45 * len(plain):
         return small < len(plain) / 6
     is_long = sum(count for _, count in later) > 2.2 * len(later) and sum(plain) > 2.2 * len(plain)
-    return len(plain) > 1 and is_long and not small
+    return not small and ((len(plain) > 1 and is_long) or sum(plain) - 1 > len(plain) > 4)

@@ -145,13 +145,15 @@ class Witnessing:
                 or self._scene.is_away(person)
                 or event.witnesses is not None
             )
+            if person in getattr(event, "to", ()):
+                continue
             if manner == "sneak":
                 event = event if isinstance(event, Claim) else replace(event, witnesses=())
             elif manner == "miss":
                 event = replace(event, distracted=(*event.distracted, person))
             elif manner == "busy":
                 event = _unaware(event, [person])
-            elif person not in getattr(event, "to", ()):
+            else:
                 event = _forget(event, person)
                 if unseen or (isinstance(event, Claim) and event.to):
                     event = replace(event, secret=(*event.secret, person))

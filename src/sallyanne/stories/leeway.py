@@ -25,7 +25,7 @@ def as_meant(
     if question.asks != "value":
         rules = (case.told_is_known,)
     elif isinstance(question.fact, Contents):
-        rules = (case.hearsay, case.label)
+        rules = (case.hearsay, case.label, case.glance)
     elif question.fact.level == "room":
         rules = (case.room_as_place,)
     else:
@@ -112,11 +112,11 @@ class _Case:
     def glance(self) -> Finding | None:
         """Someone who merely comes in need not notice what is missing, or what another holds."""
         chain, line, scene = self.question.chain, self.found.line, self.prose.scene
-        is_held = scene.holder(self.thing) in self.history.cast.bits
+        is_held = scene.holder(self.thing) in self.history.cast.bits or self.found.value == ()
         if not chain or line is None:
             return None
         events = scene.events[line - 1]
-        if any(isinstance(event, Look) or handled(event) == self.thing for event in events):
+        if any(e.inside if isinstance(e, Look) else handled(e) == self.thing for e in events):
             return None
         arrives = any(isinstance(event, Arrive | Wake) for event in events)
         earlier = self._ask(when=AfterLine(line - 1)) if arrives else None
@@ -139,9 +139,7 @@ class _Case:
         placings = self._placings()
         if not (placings[1:] and isinstance(first := placings[0], Place)):
             return None
-        self.notes.append(
-            f"{absent[-1]} is taken to have known where the {self.thing} was at first."
-        )
+        self.notes.append(f"{absent[-1]} is taken to have known where the {self.thing} started.")
         missed = found.missed[1:] or found.missed
         return Finding(first.container or first.room, first.line, "sight", missed)
 
