@@ -42,6 +42,11 @@ def test_everyday_cases(case):
         ("Ida left. Bo moved the coin to the drawer and phoned her to say so.", "drawer"),
         ("Ida left. Ida came back. “It’s in the vase,” Bo told her.", "vase"),  # noqa: RUF001
         ("Bo told Ida that the coin was in the bin. She didn't believe him.", "jar"),
+        ("Ida went to the gym. Bo put it in the drawer and texted her that he had.", "drawer"),
+        (
+            "Ida left. Bo moved it to the drawer and told her by text. She never saw the text.",
+            "jar",
+        ),
         ("Bo moved it to the drawer. He forgot to tell her.", "jar"),
         ("Bo moved it to the drawer as Ida watched. Later he put it back.", "jar"),
         ("Bo moves it to the drawer. Ida gets back from the shops.", "jar"),

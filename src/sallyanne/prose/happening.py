@@ -38,6 +38,8 @@ def happen(told: Narration, frame: Frame) -> None:
         case "odd":
             told.is_incomplete = True
         case kind if kind in get_args(Manner):
+            if kind == "sneak" and frame.one("what") and frame.one("in", "on", "to"):
+                put(told, frame, people)  # "She sneaked it into her bag."
             for person in people or ("",) * (kind == "sneak"):
                 if kind in ("watch", "busy"):
                     told.scene.be_present(person, None)

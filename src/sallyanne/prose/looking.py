@@ -51,7 +51,7 @@ def handle_container(told: Narration, frame: Frame, people: Sequence[str]) -> No
         told.is_incomplete |= frame.kind == "label"
         return
     told.things.used(None, container)
-    if says := frame.one("says"):
+    if frame.kind == "label" and (says := frame.one("says")):
         told.label(container, says.text)
     for person in people:
         if frame.kind == "blind":

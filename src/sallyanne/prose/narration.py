@@ -46,6 +46,7 @@ class Narration:
         """Whether an event lacked a part without which it means nothing."""
         words = WORD.findall(sentence.lower())
         self.is_pluperfect = bool(re.search(r"(?: had|'d) (?:seen|watched)", sentence))
+        self.is_everything = "everything" in words
         self.goes_back = "back" in words or "returned" in words or "returns" in words
         self.is_later = not lexicon.LATER.isdisjoint(words[:5])
         """Whether the sentence skips ahead, so that a new person was not there before."""

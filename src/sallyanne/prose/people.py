@@ -51,11 +51,13 @@ class People:
             return found
         if head(text) in lexicon.NARRATOR and NARRATOR in self.names:
             return NARRATOR
+        head_word = text.rpartition(" ")[2]
         overlapping = {
             name
             for spelling, name in self._index.overlapping(text)
             if self._suits(name, mention.sort) or (text.istitle() and spelling.istitle())
             if text.istitle() or spelling.istitle() or stems(text)[-1] == stems(spelling)[-1]
+            if "-" not in head_word or "-" in spelling  # The sous-chef is not the chef.
         }
         if overlapping and mention.determiner not in ("a", "an", "another"):
             return max(sorted(overlapping), key=self.salience.__getitem__)

@@ -96,6 +96,8 @@ def _move(told: Narration, frame: Frame, people: Sequence[str], move: Move) -> N
 def _implied(told: Narration, frame: Frame, person: str | None) -> list[str]:
     """ "She took the key and put in the box" leaves out what she put."""
     held = [item for item in told.things.items if told.scene.holder(item) == person]
+    if told.is_everything and (main := told.things.main_item()):
+        return [main]
     return held[-1:] if person and not frame.all("what") else []
 
 

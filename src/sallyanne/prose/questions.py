@@ -276,10 +276,10 @@ class QuestionReader:
                 return Labelled(self._thing(subject, "container"))
             case "how":
                 # In "the colour of the ball", the thing is the ball.
-                thing = subject and replace(
+                named = subject and replace(
                     subject, text=subject.text.removeprefix(f"{frame.word} of ")
                 )
-                return Condition(self._thing(thing, "item"))
+                return Condition(self._thing(named, "item"))
             case "state":
                 word = (mention.text if (mention := frame.one("is")) else frame.word).lower()
                 return SetState(self._thing(subject, "any"), *(words.state(word) or (word, True)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from sallyanne.english.builder import Builder
@@ -51,6 +51,7 @@ _ANOTHER_TIME = re.compile(
 _CONJUNCTIONS = frozenset(
     ("and", "but", "then", "so", "as", "while", "when", "before", "after", ";")
 )
+_UNSEEN = re.compile(r"(?<!\bit )(?<!\bthem )\balone\b|telling (?:no one|nobody|anyone)")
 _TALK = ("say", "call", "reveal", "think")
 _REMARKS = ("watch", "spy", "miss", "busy", "sneak")
 _PLAIN_FORMS = ("enter", "leave", "move", "go", "aside", "claim", "believe", "witnesses")
@@ -156,6 +157,10 @@ class ProseReader:
             named = narration.referents.everyone()
             self.witnessing.expect_absent([p for p in self.scene.present() if p not in named])
         self._play(sentence, tagged, narration)
+        puts = [frame for frame in tagged.frames if frame.kind == "put" and frame.all("who")]
+        if puts and _UNSEEN.search(sentence):
+            doers = narration.referents.people(puts[-1])
+            self.witnessing.expect_absent([p for p in self.scene.present() if p not in doers])
         narration.referents.close()
         self._remarks += narration.remarks
         self._recaps |= narration.recaps
@@ -221,7 +226,7 @@ class ProseReader:
                     content,
                     narration,
                     partial(self._quoted, words),
-                    is_bare=_is_bare(sentence, tagged),
+                    is_bare=_is_bare(frame, tagged),
                 )
             elif not self._is_background(frame, real, narration):
                 happen(narration, frame)
@@ -235,12 +240,16 @@ class ProseReader:
                 scene.emit(Aside(named, part.text, witnesses=alone))
 
     def _is_background(self, away: Frame, frames: Sequence[Frame], narration: Narration) -> bool:
-        """Whether it looks back on an absence that has ended, or on where a newcomer was."""
+        """Whether it only looks back, as on an absence that has ended."""
         if away.kind == "go":
             people = narration.referents.people(away)
             finds = (f for f in frames if f.kind == "see" and f.position > away.position)
             is_new = all(person not in self.scene.rooms for person in people)
             return is_new and any(narration.referents.people(f) == people for f in finds)
+        if away.kind == "miss":  # "Bo, who has not seen it, is told" misses none of the telling.
+            later = (f for f in frames if f.kind == "say" and f.position > away.position)
+            referents = narration.referents
+            return any(referents.people(f, "to") == referents.people(away) for f in later)
         if away.kind != "away":
             return False
         people = narration.referents.people(away)
@@ -326,11 +335,13 @@ def _is_reported(frame: Frame, frames: Sequence[Frame], words: Sequence[str]) ->
     return "," not in between and not _CONJUNCTIONS.intersection(between)
 
 
-def _is_bare(sentence: str, tagged: Tagged) -> bool:
-    """Whether a sentence has only who speaks and to whom, and nothing of what is said."""
-    known = {frame.word for frame in tagged.frames} | lexicon.HUSHED | lexicon.SOFT | GRAMMAR
-    known |= {word for m in tagged.mentions if m.is_person for word in m.text.split()}
-    return not any(w.isalpha() and not {w, w.lower()} & known for w in WORD.findall(sentence))
+def _is_bare(say: Frame, tagged: Tagged) -> bool:
+    """Whether its clause has only to whom someone speaks, and nothing of what is said."""
+    known = lexicon.HUSHED | lexicon.SOFT | GRAMMAR
+    known |= {word for m in tagged.mentions if m.is_person for word in m.text.lower().split()}
+    rest = WORD.findall(tagged.text.lower())[say.position + 1 :]
+    clause = takewhile(lambda word: word not in (",", "and"), rest)
+    return not tagged.has_quote and all(word in known or not word.isalpha() for word in clause)
 
 
 def _is_thought(event: Event) -> bool:

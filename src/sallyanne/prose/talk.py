@@ -11,6 +11,9 @@ from sallyanne.prose.scene import Scene
 from sallyanne.prose.things import Things
 from sallyanne.prose.witnessing import Witnessing
 
+_HUSHED = ("whisper", "mutter", "text", "messag", "email")
+_TELLING = ("tell", "told", "text", "messag", "email", "inform")
+_LOUD = ("call", "shout", "yell")
 _CALL_LASTS = 3
 """For how many lines a call goes on without a word from either party."""
 
@@ -40,12 +43,18 @@ class Talk:
             if heard is not None and (change is None or change.line < heard.line):
                 scene.lines[-1].passes_on = heard.line
                 return self.say(people[0], hearers, [heard.content] if heard.content else [])
+            if frame.kind == "say" and not content and frame.word.lower().startswith(_TELLING):
+                return self._reveal(people[0], hearers)
         if frame.kind == "think":
             facts = self.facts(content, narration)
             for person, fact in ((person, fact) for person in people for fact in facts):
                 scene.emit(Believe(person, fact))
         elif frame.kind == "call":
-            self._parties, self._last_word = (*people, *hearers), scene.line
+            called = tuple(person for person in hearers if person not in people)
+            self._parties, self._last_word = (
+                (*people, *(called or self._absentee(people))),
+                scene.line,
+            )
         elif frame.kind == "reveal":
             self._reveal(people[0] if people else None, hearers)
         elif speaker := people[0] if people else self.last_speaker if content else None:
@@ -95,6 +104,12 @@ class Talk:
         told = [claim for claim in claims if person in (*claim.to, *(claim.witnesses or ()))]
         return next((claim for claim in told or claims if told or not claim.to), None)
 
+    def _absentee(self, but: Sequence[str]) -> tuple[str, ...]:
+        """Whom a call or a shout is for, if it names nobody: the last to have gone."""
+        scene = self._scene
+        gone = [person for person in scene.went_off if scene.is_away(person) and person not in but]
+        return tuple(sorted(gone, key=scene.went_off.__getitem__)[-1:])
+
     def _hearers(self, speaker: str, named: tuple[str, ...], frame: Frame) -> tuple[str, ...]:
         """Empty for the whole room."""
         scene = self._scene
@@ -104,6 +119,8 @@ class Talk:
             return hearers or tuple(p for p in self._parties if p != speaker) or (speaker,)
         if hearers:
             return hearers
+        if frame.word.lower().startswith(_LOUD) and not scene.company(speaker):
+            return self._absentee((speaker,))
         is_gone = speaker in scene.rooms and scene.rooms[speaker] is None
         if frame.word.lower().startswith("whisper") and len(scene.company(speaker)) == 1:
             return scene.company(speaker)
@@ -141,6 +158,3 @@ class Talk:
                 for person in narration.referents.people(frame) if target.room else ():
                     facts[person] = Place(person, None, target.room)
         return list(facts.values())
-
-
-_HUSHED = ("whisper", "mutter", "text", "messag", "email")

@@ -60,7 +60,7 @@ class Things:
             return None
         guess, sentence = self._guess
         was_there = self._first_heard.get(stems(name)[-1], sentence + 1) <= sentence
-        return guess if was_there and guess in self.items else None
+        return guess if (was_there or guess == "it") and guess in self.items else None
 
     def corrects(self, name: str) -> str | None:
         """The wrong guess that this thing takes the place of, if it does."""

@@ -65,6 +65,7 @@ class Witnessing:
         deeds = [Deed(line, n) for n, (e, part) in enumerate(told) if part >= 0 and _is_deed(e)]
         for person, (manner, since) in list(self._pending.items()):
             acts = any(_doer(event) == person for event in self._scene.events[-1])
+            acts &= (manner, since) != ("absent", line)
             if acts or line - since > _REACH or any(person == who for _, who in remarks):
                 del self._pending[person]
             elif theirs := self._by_others(deeds, person):
@@ -119,6 +120,8 @@ class Witnessing:
         if _doer(event) == person or is_stale or (manner == "busy" and is_first):
             return []
         has_gone = scene.went_off.get(person, 0) >= last.line and scene.is_away(person)
+        if manner == "miss" and person in getattr(event, "to", ()):
+            return [last]  # A message that was never read.
         if manner == "miss":
             is_later = has_gone and (is_first or scene.went_off[person] < scene.line)
             if is_later or (has_gone and person in event.onlookers) or person in event.secret:
@@ -145,7 +148,7 @@ class Witnessing:
                 or self._scene.is_away(person)
                 or event.witnesses is not None
             )
-            if person in getattr(event, "to", ()):
+            if manner != "miss" and person in getattr(event, "to", ()):
                 continue
             if manner == "sneak":
                 event = event if isinstance(event, Claim) else replace(event, witnesses=())
