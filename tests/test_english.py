@@ -165,3 +165,8 @@ def test_no_text_crashes_the_reader(lines, question):
     assert all(1 <= line <= len(story.sentences) for line in story.unread)
     answer = story.ask(question)
     assert (answer.status == "unreadable") == (answer.error is not None)
+
+
+def test_a_sentence_with_many_ands_does_not_hang_the_patterns():
+    sentence = f"Ann{' sat and sighed and thought' * 40} that it is late."
+    assert sallyanne.read(sentence, reader="patterns").unread == (1,)

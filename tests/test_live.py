@@ -54,6 +54,7 @@ def one_by_one(items, **settings):
     return story
 
 
+@settings(max_examples=100)
 @given(stories, rules)
 def test_events_one_by_one_end_as_all_at_once(events, rules):
     assert replies(one_by_one(events, rules=rules, reader="patterns")) == replies(
@@ -76,6 +77,7 @@ def test_prose_one_by_one_ends_as_the_whole_text(lines):
     assert replies(one_by_one(lines)) == replies(sallyanne.read("\n".join(lines)))
 
 
+@settings(max_examples=100)
 @given(stories)
 def test_a_perspective_of_events_has_something_of_just_the_lines_that_were_witnessed(events):
     story = Story([e.Aside(tuple(PEOPLE))] + [each for each in events if type(each) is not e.Aside])

@@ -20,7 +20,7 @@ LOOK = "Where will Sally look for her marble?"
 
 
 @pytest.mark.parametrize(
-    "case", map(json.loads, CASES.read_text("utf-8").splitlines()), ids=lambda case: case["id"]
+    "case", [*map(json.loads, CASES.read_text("utf-8").splitlines())], ids=lambda case: case["id"]
 )
 def test_everyday_cases(case):
     answer = sallyanne.read(case["story"]).ask(case["question"])

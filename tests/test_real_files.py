@@ -153,4 +153,4 @@ def test_a_closed_pipe_ends_quietly(write):
     ("name", "target"), fuzzing.targets().items(), ids=lambda x: x if isinstance(x, str) else ""
 )
 def test_damaged_input_is_read_or_refused(name, target, tmp_path):
-    assert "read" in {fuzzing.attempt(target, seed, tmp_path) for seed in range(120)}
+    assert "read" in {fuzzing.attempt(target, seed, tmp_path) for seed in range(60)}

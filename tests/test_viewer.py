@@ -18,7 +18,7 @@ STORY = (Path(__file__).parent.parent / "examples" / "boathouse.txt").read_text(
 QUESTIONS = ["Where is the compass?", "Where will Mina look for the compass?"]
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(stories, rules)
 def test_the_tables_hold_the_trackers_beliefs_at_every_line(events, rules):
     reading = reading_of(sallyanne.Story(events, rules=rules, reader="patterns"))

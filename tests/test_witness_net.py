@@ -26,7 +26,7 @@ def test_it_learns_from_answers_alone_without_the_tracker(monkeypatch):
         list(generate(Tomi(), n, split)) for split, n in (("train", 600), ("val", 60))
     )
     deep = stretching.deep(5, 20, "tomi")
-    monkeypatch.setattr("sallyanne.story.track", None)
+    monkeypatch.setattr("sallyanne.minds.play.Tracker", None)
     model = Model(Trainer(recipe("witness-net"), train, validation).finish(), "tomi")
     assert min(accuracy(model, items) for items in (TOMI, deep)) > 0.94
 
@@ -133,7 +133,7 @@ def test_each_row_gets_the_weights_for_its_rules(run, write):
             "answers only where",
         ),
         (
-            ["Where will Saly look for the marble?", "--model", "witness-net"],
+            ["Where will Sully look for the marble?", "--model", "witness-net"],
             1,
             "Did you mean 'Sally'",
         ),

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sallyanne.english import words
 
 _FORMS = words.load("patterns.toml")
-_WORD = r"[^\W_][\w'-]*+\.?+"
+# If "and" could be a word of a name, a long list could be split in exponentially many ways.
+_WORD = r"(?!and )[^\W_][\w'-]*+\.?+"
 _PHRASE = rf"\"?{_WORD}(?: {_WORD}){{0,4}}?\"?"
 _LIST = rf"{_PHRASE}(?:(?:,? and |, ){_PHRASE})*?"
 _LONGEST = 2000

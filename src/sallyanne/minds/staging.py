@@ -75,7 +75,7 @@ class Staging:
         self._stages: dict[str, None] = {}
         """The rooms in which things have been placed, the latest last."""
         self._gone_from: tuple[str | None, str] | None = None
-        """From which of those rooms to where, if the last to arrive was seen to set off."""
+        """From which scene to where, if the last to arrive was seen to set off."""
         self._stated: set[str] = set()
         self._twins: defaultdict[str, list[str]] = defaultdict(list)
         self._crowd: Counter[str] = Counter()
@@ -146,7 +146,8 @@ class Staging:
             self._bring(person, UNNAMED)
         origin = self._nest.room(person)
         self._walk(person, room, event)
-        self._gone_from = (origin, room) if event.how == "goes" and origin in self._stages else None
+        was_on_stage = origin in self._stages or (origin == UNNAMED and not self._stages)
+        self._gone_from = (origin, room) if event.how == "goes" and was_on_stage else None
 
     def _way_back(self, person: str, here: str | None) -> str | None:
         """Where "came back" leads: to where things were happening, rather than to the last stop."""

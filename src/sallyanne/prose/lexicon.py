@@ -36,3 +36,4 @@ WALK_IN = _words("walk_in")
 BELIEVING = _words("believing")
 CHANNELS, MUSING = _words("channels"), _words("musing")
 INTERJECTIONS = _words("interjections") | GREETINGS
+ERRANDS = _words("errands")

@@ -44,6 +44,8 @@ def presence(told: Narration, frame: Frame, people: Sequence[str]) -> None:
                 scene.arrive(person, room, again=kind == "back")
             case "go":
                 scene.depart(person, told.room(frame, "from") or told.room(frame, "at"), room)
+            case "here" if room and _is_elsewhere(told, person, room):
+                scene.depart(person, None, room)
             case "here":
                 if frame.word.lower() == "alone" and not people[1:]:
                     told.witnessing.expect_absent(scene.company(person))
@@ -64,3 +66,10 @@ def presence(told: Narration, frame: Frame, people: Sequence[str]) -> None:
             case "wake" if person in scene.asleep:
                 scene.emit(Wake(person))
     return None
+
+
+def _is_elsewhere(told: Narration, person: str, room: str) -> bool:
+    """Once things have been put away at home, "she is in hospital" does not name the scene."""
+    scene = told.scene
+    is_unnamed = bool(scene.holders) and not any(scene.rooms.values()) and not scene.is_live
+    return is_unnamed and person not in scene.rooms and head(room) in lexicon.ERRANDS

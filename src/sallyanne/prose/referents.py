@@ -144,6 +144,8 @@ class Referents:
         def fit(name: str) -> float:
             is_held = use == "item" and doer is not None and self._scene.holder(name) == doer
             bonus = 1.3 * (name == linked) + 1.0 * (name in before) + 1.5 * is_held
+            is_packed = self._scene.holder(name) in things.labelled and things.items.get(name) == 1
+            bonus -= 2.5 * (is_packed and frame.word.startswith("pick"))  # One picks up the box.
             bonus += 2.5 * (name in same[-1:] and not before)
             return bonus - 9 * (name in but or name in rejected)
 
@@ -175,7 +177,12 @@ class Referents:
         kind = self._people.names.kind(mention.text)
         if kind != "person" and self._things.known(mention, "item") in self._things.items:
             return mention.is_person and mention.text[1:].islower() and kind is None
-        return mention.is_person or (kind == "person" and mention.sort != "room")
+        return mention.is_person or (
+            kind == "person" and mention.sort != "room" and self._has_acted(mention)
+        )
+
+    def _has_acted(self, mention: Mention) -> bool:
+        return not mention.text.islower() or self._people.known(mention) in self._scene.rooms
 
     def _is_nobody(self, mention: Mention) -> bool:
         return head(mention.text) in lexicon.NOBODY | lexicon.EVERYONE

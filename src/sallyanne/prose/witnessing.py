@@ -124,7 +124,11 @@ class Witnessing:
             return [last]  # A message that was never read.
         if manner == "miss":
             is_later = has_gone and (is_first or scene.went_off[person] < scene.line)
-            if is_later or (has_gone and person in event.onlookers) or person in event.secret:
+            if (
+                is_later
+                or ((has_gone or is_first) and person in event.onlookers)
+                or person in event.secret
+            ):
                 return []
         elif left_since and scene.is_away(person):
             return []

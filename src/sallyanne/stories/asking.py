@@ -15,7 +15,7 @@ from sallyanne.english.writer import write_state
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import SetState
 from sallyanne.minds.findings import Finding, find, outer_places
-from sallyanne.minds.questions import AfterLine, Beginning, Question, Where
+from sallyanne.minds.questions import AfterLine, Beginning, Contents, Question, Where
 from sallyanne.stories.leeway import as_meant
 from sallyanne.stories.reading import Reading
 
@@ -90,10 +90,12 @@ def understand(reading: Reading, text: str, notes: list[str]) -> Question:
     except UnreadableError as error:
         question = _by_tagger(reading, text, notes, error)
     if len(question.chain) > limits.ORDER:
-        raise UnreadableError(f"The question nests over {limits.ORDER} beliefs. Ask about fewer.")
+        raise UnreadableError(f"The question nests over {limits.ORDER:,} beliefs. Ask about fewer.")
     if isinstance(question.when, AfterLine) and question.when.line > len(reading.lines):
         raise UnreadableError(f"The story ends at line {len(reading.lines)}.")
     play, fact = reading.play, question.fact
+    if isinstance(fact, Contents) and fact.thing in play.history.labels:
+        play.history.cast.extend(question.chain)  # Anyone at all can go by a label.
     if strangers := [name for name in question.chain if name not in play.history.cast.bits]:
         raise UnreadableError(f"The story only mentions {strangers[0]}, who takes no part in it.")
     if fact is not None and fact.thing in play.staging.namesakes:
