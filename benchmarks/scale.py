@@ -73,7 +73,7 @@ def by_cast() -> None:
     print("\nCast, in µs an event (20,000 events; the reference on the first 1,000)")
     for cast in (3, 10, 100, 1000):
         events = make_events(20_000, cast)
-        fast = seconds(lambda: sallyanne.Story(events), 5) / len(events)  # noqa: B023
+        fast = seconds(lambda: sallyanne.Story(events).people, 5) / len(events)  # noqa: B023
         slow = seconds(lambda: Reference(events[:1000], sallyanne.Rules("everyday"))) / 1000  # noqa: B023
         print(f"{cast:>10,} people {1e6 * fast:7.1f}, reference {1e6 * slow:7.1f}")
 

@@ -4,7 +4,7 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const slider = byId("time");
 const MARKS = { w: ["●", "witnessed"], s: ["◆", "watched in secret"], m: ["○", "missed it unnoticed"], "-": ["", ""] };
-const HUES = [215, 45, 275, 180, 305, 245]; // No red or green, which mark the evidence.
+const HUES = 6;
 const rows = [];
 let asked = null;
 
@@ -31,6 +31,7 @@ function valueAt(series = [], line, before) {
 function drawStory() {
   const table = byId("story");
   table.classList.toggle("crowded", data.people.length > 6);
+  table.style.setProperty("--least", `${14 + 1.5 * data.people.length + (data.questions[0]?.model ? 18 : 0)}rem`);
   const head = add(add(table, "thead"), "tr");
   heading(head, "#", "col", "number");
   heading(head, "Story", "col");
@@ -60,10 +61,9 @@ function drawStory() {
 
 function drawLane(row, name, mark, room, before) {
   const [sign, meaning] = MARKS[mark];
-  const cell = add(row, "td", sign, room < 0 ? "lane" : "lane in");
+  const cell = add(row, "td", sign, room < 0 ? "lane" : `lane hue${room % HUES}`);
   const place = room < 0 ? "away" : data.rooms[room] || "here";
   cell.title = `${name}: ${place}${meaning && `, ${meaning}`}`;
-  if (room >= 0) cell.style.setProperty("--hue", HUES[room % HUES.length]);
   if (room !== before) {
     add(cell, "small", room < 0 ? "leaves" : place);
     if (room >= 0) cell.classList.add("enters");
@@ -121,7 +121,7 @@ function travel(line, scrolls = true) {
   row?.classList.add("now");
   if (row && scrolls) {
     const pane = byId("scroll");
-    pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
+    pane.scrollTop += row.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 2;
   }
   drawBeliefs();
 }
