@@ -40,7 +40,7 @@ def run(*command, expect="", status=0):
 def check(from_git):
     run(sys.executable, "-m", "venv", "env")
     install = ("env/bin/pip", "install", "--constraint", ROOT / "constraints.txt")
-    source = f"git+{ROOT.as_uri()}"
+    source = f"git+file://localhost{ROOT.as_posix()}"
     if not from_git:
         run("env/bin/pip", "wheel", "--no-deps", "--wheel-dir", "dist", ROOT)
         source = next(Path("dist").glob("*.whl")).resolve().as_uri()

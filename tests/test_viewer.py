@@ -144,3 +144,9 @@ def test_a_model_adds_its_gates_and_attention(visit, run, write, tmp_path, model
     headings = page.locator("#story thead .meter").all_inner_texts()
     assert "gate Mina" in headings and headings[-1] == "attention"
     expect(page.locator("#answer")).to_contain_text(f"{model} answers")
+
+
+def test_in_a_long_crowded_story_the_evidence_comes_into_view(visit):
+    crowd = [f"P{n % 12} entered the room{n % 5}." for n in range(150)]
+    story = sallyanne.Story([*crowd, *STORY.splitlines(), *crowd])
+    expect(visit(sallyanne.view(story, QUESTIONS[1:])).locator(".rests")).to_be_in_viewport()

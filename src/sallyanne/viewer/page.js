@@ -109,6 +109,14 @@ function drawBeliefs() {
   });
 }
 
+// Rows get their true heights as they come into view, so it takes a few frames to settle.
+function centre(row, frames) {
+  const pane = byId("scroll");
+  const offset = row.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  pane.scrollTop += offset - pane.clientHeight / 2;
+  if (frames) requestAnimationFrame(() => centre(row, frames - 1));
+}
+
 function travel(line, scrolls = true) {
   slider.value = line;
   const now = +slider.value;
@@ -119,10 +127,7 @@ function travel(line, scrolls = true) {
   document.querySelector(".now")?.classList.remove("now");
   const row = rows[now - 1];
   row?.classList.add("now");
-  if (row && scrolls) {
-    const pane = byId("scroll");
-    pane.scrollTop += row.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 2;
-  }
+  if (row && scrolls) centre(row, 4);
   drawBeliefs();
 }
 
