@@ -49,7 +49,7 @@ def cut(sentence: str, frames: Sequence[Frame], doer: Callable[[Frame], str | No
     parts: list[Part] = []
     for start, end in zip(starts, ends, strict=True):
         inside = [index for index, word in enumerate(words) if start <= word.start() < end]
-        if not inside:
+        if not sentence[start:end].strip(" ,;") or not inside:
             continue
         text, first = sentence[start:end].strip(" ,;"), words[inside[0]][0]
         if parts and first.islower() and first not in GRAMMAR | lexicon.NOBODY:
