@@ -27,7 +27,7 @@ _WHERE_WAS = re.compile(
 )
 _PRONOUN = re.compile(r"\b(?:she|he|they|it|her|him|them|I|we)\b", re.I)
 _LOOK_BACK = 30
-"""How many unread lines are checked for whether they matter. The rest are taken to."""
+"""How many of the latest unread lines are checked for whether they matter."""
 
 
 def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: bool) -> Answer:

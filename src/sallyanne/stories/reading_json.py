@@ -1,11 +1,10 @@
 """What `sallyanne read --json` writes: each line beside its events, for a user to correct."""
 
-from dataclasses import asdict
 from typing import Any
 
 from sallyanne.errors import SallyanneError
 from sallyanne.files import located
-from sallyanne.minds.rules import PRESETS, Rules
+from sallyanne.minds.rules import Rules
 from sallyanne.stories import saving
 from sallyanne.stories.entries import Entry
 from sallyanne.stories.event_json import to_json
@@ -29,7 +28,7 @@ def dump(story: Story) -> dict[str, Any]:
             zip(story.sentences, story.witnesses(), strict=True), 1
         )
     ]
-    named = rules.name if PRESETS.get(rules.name) == rules else asdict(rules)
+    named = saving.rules_json(rules)
     return {KEY: VERSION, "rules": named, "lines": lines}
 
 

@@ -44,7 +44,7 @@ def header(story: Story) -> str:
     return json.dumps(
         {
             KEY: VERSION,
-            "rules": rules.name if PRESETS.get(rules.name) == rules else asdict(rules),
+            "rules": rules_json(rules),
             "reader": story.reader,
             "cast": story.cast,
             "lines": len(story),
@@ -58,6 +58,11 @@ def settings(data: Any) -> Settings:
     if reader not in get_args(Reader) or not isinstance(data.get("lines", 0), int):
         raise SallyanneError("the header is damaged. Restore the file from a copy.")
     return rules_of(data.get("rules", "everyday")), reader, people(data.get("cast", ()), '"cast"')
+
+
+def rules_json(rules: Rules) -> str | dict[str, Any]:
+    """A preset by its name, and any other rules in full."""
+    return rules.name if PRESETS.get(rules.name) == rules else asdict(rules)
 
 
 def rules_of(data: object) -> Rules:
