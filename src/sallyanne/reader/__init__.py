@@ -1,0 +1,1 @@
+"""Text in, a reading out: by a small network, or by a language model that the user names."""
