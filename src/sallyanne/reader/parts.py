@@ -41,3 +41,11 @@ class Passage:
     """Empty until it is read. Joined by spaces, their texts are the passage's."""
     people: tuple[str, ...] = ()
     """Those whom it brings into the story, as the reader found them."""
+
+
+def part_at(passage: Passage, offset: int) -> int:
+    """Which part holds this character of the passage's text."""
+    for index, part in enumerate(passage.parts):
+        if (offset := offset - len(part.text) - 1) < 0:
+            return index
+    return len(passage.parts) - 1

@@ -1,0 +1,23 @@
+"""Rebuild the reader's weights. See README.md."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from training.trainer import Recipe, Trainer
+
+
+@click.command()
+@click.option("--folder", type=Path, default="runs/reader", help="Where progress is kept.")
+def main(folder: Path, **settings: Any) -> None:
+    for line in Trainer(Recipe(**settings), folder).run():
+        click.echo(line)
+
+
+for field in fields(Recipe):
+    main.params.append(click.Option([f"--{field.name}"], default=field.default, show_default=True))
+
+if __name__ == "__main__":
+    main()
