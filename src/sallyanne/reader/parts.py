@@ -26,6 +26,8 @@ class Part:
     """For each person of whom the reader is not certain, the chance that it has them wrong."""
     idle: bool = False
     """Whether it has nothing to do with who is where or knows what, like a word on the weather."""
+    doubts_of_others: Mapping[str, float] = field(default_factory=dict)
+    """Likewise, the chance that it is wrong on whether the others take them to perceive it."""
 
 
 @dataclass(frozen=True, slots=True)

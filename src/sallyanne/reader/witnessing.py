@@ -162,15 +162,16 @@ def _witnessed(passage: Passage, text: str, people: list[str], stances: Array) -
     if passage.audience is not None:
         return Part(text, tuple(dict.fromkeys((*speaker, *passage.audience))))
     groups: dict[tuple[bool, bool], list[str]] = {(True, True): [*speaker]}
-    doubts = {}
+    doubts, of_others = {}, {}
     for person, (_, openly, secretly, distracted) in zip(people, stances.tolist(), strict=True):
         if person not in speaker:
             perceives, seems = openly + secretly, openly + distracted
             groups.setdefault((perceives > 0.5, seems > 0.5), []).append(person)
-            doubts[person] = round(min(perceives, 1 - perceives), 2)
+            doubts[person], of_others[person] = (round(min(p, 1 - p), 2) for p in (perceives, seems))
     keys = ((True, True), (True, False), (False, True))
     witnesses, secret, missing = (tuple(groups.get(key, ())) for key in keys)
-    return Part(text, witnesses, secret, missing, doubts={p: d for p, d in doubts.items() if d})
+    doubts, of_others = ({p: d for p, d in each.items() if d} for each in (doubts, of_others))
+    return Part(text, witnesses, secret, missing, doubts=doubts, doubts_of_others=of_others)
 
 
 @contextmanager
