@@ -14,6 +14,8 @@ class Answer:
     """The story's own words without an article, one of the choices, "yes", "no", or None."""
     status: Literal["answered", "unknown", "unreadable"]
     """`unknown`: that person has no belief. `unreadable`: see `error`."""
+    confidence: float = 1.0
+    """The chance that the story and the question were read rightly. 0 if `unreadable`."""
     line: int | None = None
     """The sentence that time travel went back to, from 1."""
     missed: tuple[int, ...] = ()
@@ -25,6 +27,10 @@ class Answer:
     warnings: tuple[str, ...] = ()
     """Events that could not have happened as told, each with its line."""
     error: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.status == "unreadable":
+            object.__setattr__(self, "confidence", 0.0)
 
     def __str__(self) -> str:
         return self.answer or self.status

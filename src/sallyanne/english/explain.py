@@ -30,6 +30,7 @@ def explain(question: Question, finding: Finding) -> str:
     basis = {
         "sight": f"last saw it{together} at line {line}",
         "claim": f"heard it said{together} at line {line}",
+        "sign": f"went by a sign or rumour{together} at line {line}",
         "statement": f"is said to believe it at line {line}",
         "label": f"saw only the label{together}, at line {line}",
     }.get(finding.source, f"never saw or heard of it{together}")

@@ -9,12 +9,14 @@ from sallyanne.minds.events import (
     Believe,
     Claim,
     Event,
+    Fact,
     Label,
     Leave,
     Look,
     Move,
     Place,
     SetState,
+    Sign,
     Sleep,
     Take,
     Wake,
@@ -103,6 +105,12 @@ def _clause(event: Event, people: Collection[str]) -> str:
             return f"{doer} {'turned' if state == 'on' else 'made'} the {thing} {word}"
         case Label(container, says):
             return f"the label on the {container} says {says}"
+        case Fact(topic, None, doer):
+            return f"{doer} changed the {topic}" if doer else f"the {topic} has changed"
+        case Fact(topic, value, doer):
+            return f"{doer} changed the {topic} to {value}" if doer else f"the {topic} is {value}"
+        case Sign(content):
+            return f"a sign says that {_clause(content, people)}"
         case Claim(person, None, to):
             hearers = f" privately to {listed(to)}" if to else ""
             return f"{person} talked{hearers} about the weather"

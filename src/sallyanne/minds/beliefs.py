@@ -2,13 +2,13 @@
 
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from sallyanne.minds.events import SEE_THROUGH, Place, SetState
-from sallyanne.minds.history import History, Report, Spot, between, current, spans
+from sallyanne.minds.events import SEE_THROUGH, Content, Fact, Place, SetState
+from sallyanne.minds.history import VALUE, History, Report, Spot, between, current, spans
 from sallyanne.minds.sight import last_seen, last_survey
 from sallyanne.minds.trust import accepts
 from sallyanne.minds.witnesses import Chain, Moment, time_of
 
-Source = Literal["reality", "sight", "claim", "statement", "label", "nothing"]
+Source = Literal["reality", "sight", "claim", "sign", "statement", "label", "nothing"]
 Value = TypeVar("Value", covariant=True)
 
 
@@ -77,7 +77,23 @@ class Mind:
             belief = Belief(value, moment.time, "sight")
         if report := self._latest_report(name, state, belief.time):
             assert isinstance(report.content, SetState)
-            return Belief(report.content.value, report.time, _source(report))
+            return Belief(report.content.value, report.time, report.source)
+        return belief
+
+    def value(self, topic: str) -> Belief[str]:
+        history = self.history
+        if not self.people:
+            real = current(history.values.get(topic), self.now)
+            return Belief(real.value, real.time, "reality") if real else Belief()
+        belief: Belief[str] = Belief()
+        if moment := self.chain.latest(history.noticed.get((topic, VALUE)), 0, self.now):
+            belief = Belief(history.value(topic, moment.time), moment.time, "sight")
+        if report := self._latest_report(topic, VALUE, belief.time):
+            assert isinstance(report.content, Fact)
+            belief = Belief(report.content.value, report.time, report.source)
+        news = self.chain.latest(history.outdated.get(topic), belief.time + 1, self.now)
+        if news and belief.value != history.value(topic, news.time):
+            return Belief(None, news.time, "sight")
         return belief
 
     def contents(self, spot: Spot, *, people: bool = False) -> Belief[tuple[str, ...]]:
@@ -140,7 +156,7 @@ class Mind:
             # A thing that is said to be in a room may be in anything there. A person is just there.
             needs = None if name in history.cast.bits else "container"
             if report := self._latest_report(name, None, belief.time, needs):
-                belief = Belief(self._claimed_spot(report), report.time, _source(report))
+                belief = Belief(self._claimed_spot(report), report.time, report.source)
         return self._unless_found_empty(belief)
 
     def _room_alone(self, name: str, since: int) -> Belief[Spot]:
@@ -157,7 +173,7 @@ class Mind:
             belief = Belief(None if room is None else Spot(room, True), moment.time, "sight")
         if report := self._latest_report(name, None, max(since - 1, belief.time), "room"):
             assert isinstance(report.content, Place) and report.content.room
-            belief = Belief(Spot(report.content.room, True), report.time, _source(report))
+            belief = Belief(Spot(report.content.room, True), report.time, report.source)
         return self._unless_found_empty(belief) if self.history.rules.see_inside else belief
 
     def _unless_found_empty(self, belief: Belief[Spot]) -> Belief[Spot]:
@@ -191,12 +207,20 @@ class Mind:
             if report.time <= since:
                 break
             is_covered = self.chain.covers(self.history.moments[report.time])
-            if is_covered and getattr(report.content, needs or "thing") and accepts(self, report):
+            if (
+                is_covered
+                and (not needs or getattr(report.content, needs))
+                and accepts(self, report)
+            ):
                 return report
         return None
 
-    def agrees(self, content: Place | SetState) -> Belief[bool]:
+    def agrees(self, content: Content) -> Belief[bool]:
         """Whether the chain takes something to be so."""
+        if isinstance(content, Fact):
+            held, time, source = self.value(content.topic)
+            is_open = held is None or content.value is None
+            return Belief(None if is_open else held == content.value, time, source)
         if isinstance(content, SetState):
             state = self.state(content.thing, content.state)
             value = None if state.value is None else state.value == content.value
@@ -211,7 +235,3 @@ class Mind:
         if links[0 if content.container else -1].value is None:
             return Belief(None, link.time, link.source)
         return Belief(False, link.time, link.source)
-
-
-def _source(report: Report) -> Source:
-    return "statement" if report.speaker is None else "claim"

@@ -12,12 +12,14 @@ __all__ = [
     "Believe",
     "Claim",
     "Event",
+    "Fact",
     "Label",
     "Leave",
     "Look",
     "Move",
     "Place",
     "SetState",
+    "Sign",
     "Sleep",
     "Take",
     "Wake",
@@ -127,15 +129,45 @@ class Label(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class Fact(Event):
+    """A topic has or gets a value, perhaps by someone's doing: the password is heron.
+
+    With None, the witnesses learn only that the old value is gone. The world then has no known
+    value either, unless nobody does it and it is news of a change that some of them missed.
+    """
+
+    topic: str
+    value: str | None
+    person: str | None = None
+
+    @property
+    def thing(self) -> str:
+        """What it is about, under the name that every other kind of content has for that."""
+        return self.topic
+
+
+Content = Place | SetState | Fact
+"""What can be claimed, shown on a sign, or believed."""
+
+
+@dataclass(frozen=True, slots=True)
 class Claim(Event):
     """A person says something: aloud to their room, or only `to` some people, wherever they are."""
 
     person: str
-    content: Place | SetState | None
+    content: Content | None
     """None for talk that holds no fact that we track."""
     to: tuple[str, ...] = ()
     doubted_by: tuple[str, ...] = ()
-    """People who hear it and do not believe it, without letting on."""
+    """People who hear it and do not believe it, without letting on. A speaker among them lies."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sign(Event):
+    """A notice, a rumour or an appearance suggests something, rightly or not. Nobody says it."""
+
+    content: Content
+    doubted_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +175,7 @@ class Believe(Event):
     """The narrator says what one person believes."""
 
     person: str
-    content: Place | SetState
+    content: Content
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,6 +206,8 @@ def actor(event: Event) -> str | None:
         return None
     if type(event) is Claim and (event.to or event.witnesses is not None):
         return None
+    if type(event) is Fact and event.witnesses is not None:
+        return None
     return getattr(event, "person", None)
 
 
@@ -182,6 +216,8 @@ def people_in(event: Event) -> tuple[str, ...]:
     others = event.secret + event.distracted + event.onlookers + (event.witnesses or ())
     if type(event) is Claim:
         others += event.to + event.doubted_by
+    elif type(event) is Sign:
+        others += event.doubted_by
     elif type(event) is Aside:
         others += event.people
     elif type(event) is Label:
@@ -196,4 +232,6 @@ def witnessed_by(event: Event, people: tuple[str, ...]) -> Event:
 
 def handled(event: Event) -> str | None:
     """The thing that has to be in the room for this to happen there."""
+    if type(event) is Fact:
+        return None
     return event.container if type(event) is Label else getattr(event, "thing", None)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+from sallyanne.minds import events
 from sallyanne.minds.beliefs import Belief, Mind, Source
 from sallyanne.minds.clues import UNNAMED
 from sallyanne.minds.events import SetState
@@ -18,6 +19,7 @@ from sallyanne.minds.questions import (
     Fact,
     Labelled,
     Question,
+    Topic,
     Where,
 )
 from sallyanne.minds.staging import plain
@@ -109,10 +111,12 @@ def believe(mind: Mind, fact: Fact) -> Belief[Value]:
             return mind.label(container)
         case Condition(thing):
             return _condition(mind, thing)
+        case Topic(topic):
+            return mind.value(topic)
         case Deed():
             return Belief()
     belief = mind.agrees(fact)
-    if belief.value is not None or isinstance(fact, SetState):
+    if belief.value is not None or isinstance(fact, SetState | events.Fact):
         return belief
     # With no idea where it is, one may still have an idea of what the place holds.
     is_person = fact.thing in mind.history.cast.bits
@@ -173,6 +177,8 @@ def _changes(mind: Mind, fact: Fact, start: int) -> list[int]:
         return [setting.time for settings in logs for setting in between(settings, start, now)]
     if isinstance(fact, Deed):
         return []
+    if isinstance(fact, Topic | events.Fact):
+        return [each.time for each in between(history.values.get(fact.thing, ()), start, now)]
     if isinstance(fact, Labelled):
         return [label.time for label in between(history.labels.get(fact.thing, ()), start, now)]
     if isinstance(fact, Contents):

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
-from sallyanne.minds.events import SEE_THROUGH, Move, Place, SetState
+from sallyanne.minds.events import SEE_THROUGH, Content, Fact, Move, Place, SetState
 from sallyanne.minds.rules import Rules
 from sallyanne.minds.witnesses import Cast, Moment, People, time_of
 
@@ -42,6 +42,14 @@ class Setting:
 
 
 @dataclass(slots=True)
+class Valuation:
+    """From this time on, a topic had this value, or one that the story does not give."""
+
+    time: int
+    value: str | None
+
+
+@dataclass(slots=True)
 class Sticker:
     """From this time on, a container's label said this."""
 
@@ -52,17 +60,30 @@ class Sticker:
 
 @dataclass(slots=True)
 class Report:
-    """A claim or, with no speaker, a stated belief."""
+    """A claim or, with no speaker, a sign or a stated belief."""
 
     time: int
-    content: Place | SetState
+    content: Content
     speaker: str | None
     doubters: People = 0
     """Those who were in the latest scene no shorter than the speaker."""
     doubted_by: tuple[str, ...] = ()
+    source: Literal["claim", "sign", "statement"] = "claim"
 
 
-Entry = TypeVar("Entry", Stay, Setting, Sticker, Report)
+VALUE = ""
+"""Stands in the place of a state's name, in the key of a topic."""
+Key = tuple[str, str | None]
+
+
+def key_of(content: Content) -> Key:
+    """What something tells of: a thing's place, one of its states, or a topic."""
+    if isinstance(content, Fact):
+        return content.topic, VALUE
+    return content.thing, content.state if isinstance(content, SetState) else None
+
+
+Entry = TypeVar("Entry", Stay, Setting, Valuation, Sticker, Report)
 
 
 def current(entries: Sequence[Entry] | None, time: int) -> Entry | None:
@@ -106,8 +127,8 @@ class History:
         self.stays: defaultdict[str, list[Stay]] = defaultdict(list)
         self.settings: defaultdict[tuple[str, str], list[Setting]] = defaultdict(list)
         self.labels: defaultdict[str, list[Sticker]] = defaultdict(list)
-        self.reports: defaultdict[tuple[str, str | None], list[Report]] = defaultdict(list)
-        """By thing and state. The state is None for reports of where it is."""
+        self.values: defaultdict[str, list[Valuation]] = defaultdict(list)
+        self.reports: defaultdict[Key, list[Report]] = defaultdict(list)
 
         self.room_reports: defaultdict[str, list[Report]] = defaultdict(list)
         """Those of them that give a room."""
@@ -119,11 +140,15 @@ class History:
         self.surveyed: defaultdict[Spot, list[Moment]] = defaultdict(list)
         """When the inside of a room or container was in view. What it showed is worked out late."""
         self.noticed: defaultdict[tuple[str, str], list[Moment]] = defaultdict(list)
-        """When a thing's state was shown."""
+        """When a thing's state, or a topic's value, was shown."""
+        self.outdated: defaultdict[str, list[Moment]] = defaultdict(list)
+        """When it was shown that a topic's value had changed, but not to what."""
 
         self.ever_in: defaultdict[str, dict[str, None]] = defaultdict(dict)
         """For each place, whatever has been there or was said to be."""
         self.rooms_spoken_of: dict[str, None] = {}
+        self.topics: defaultdict[str, dict[str | None, None]] = defaultdict(dict)
+        """For each topic, the values that it has had or was said to have."""
 
     @property
     def end(self) -> int:
@@ -165,6 +190,10 @@ class History:
         setting = current(self.settings.get((name, state)), time)
         return setting.value if setting else None
 
+    def value(self, topic: str, time: int) -> str | None:
+        valuation = current(self.values.get(topic), time)
+        return valuation.value if valuation else None
+
     def states_of(self, name: str) -> list[str]:
         """The states that a thing has ever had or been said to have."""
         keys = dict.fromkeys((*self.settings, *self.reports))
@@ -178,7 +207,7 @@ class History:
 
     def mentioned(self) -> tuple[list[str], list[str]]:
         """The rooms, and all else that has or is given a place or a state."""
-        things = [*self.stays, *(thing for thing, _ in self.reports), *self.ever_in]
+        things = [*self.stays, *(name for name, of in self.reports if of != VALUE), *self.ever_in]
         things += [label.says for labels in self.labels.values() for label in labels]
         return [*filter(None, self.present), *self.rooms_spoken_of], things
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sallyanne.minds.events import Place, SetState
+from sallyanne.minds import events
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,13 @@ class Condition:
 
 
 @dataclass(frozen=True, slots=True)
+class Topic:
+    """The value of a topic, as `events.Fact` gives it."""
+
+    thing: str
+
+
+@dataclass(frozen=True, slots=True)
 class Deed:
     """What a line tells of a thing or person: whether a chain perceived it, or else a detail."""
 
@@ -49,8 +56,8 @@ class Deed:
     """Who did it, or where they put it."""
 
 
-Fact = Where | Contents | Labelled | Condition | Deed | Place | SetState
-"""A `Place` or a `SetState` asks whether it is so."""
+Fact = Where | Contents | Labelled | Condition | Topic | Deed | events.Content
+"""A `Place`, a `SetState` or an `events.Fact` asks whether it is so."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,11 +17,13 @@ from sallyanne.minds.events import (
     Believe,
     Claim,
     Event,
+    Fact,
     Label,
     Leave,
     Move,
     Place,
     SetState,
+    Sign,
     Take,
     actor,
     handled,
@@ -304,10 +306,12 @@ class Staging:
 
     def _rename(self, event: Event) -> Event:
         """A shared name means the container that was used last."""
-        if isinstance(event, Claim | Believe) and event.content is not None:
+        if isinstance(event, Claim | Believe | Sign) and event.content is not None:
             content = self._rename(event.content)
-            assert isinstance(content, Place | SetState)
+            assert isinstance(content, Place | SetState | Fact)
             return replace(event, content=content)
+        if isinstance(event, Fact):
+            return event
         fields = ("container",) if isinstance(event, Label) else ("thing", "container")
         names = {field: getattr(event, field, "") for field in fields}
         changes = {key: self.namesakes[old] for key, old in names.items() if old in self.namesakes}

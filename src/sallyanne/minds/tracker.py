@@ -6,18 +6,31 @@ from sallyanne.minds.events import (
     Aside,
     Believe,
     Claim,
+    Fact,
     Label,
     Leave,
     Look,
     Move,
     Place,
     SetState,
+    Sign,
     Sleep,
     Take,
     Wake,
     actor,
 )
-from sallyanne.minds.history import History, Report, Setting, Spot, Stay, Sticker, shared_spot
+from sallyanne.minds.history import (
+    VALUE,
+    History,
+    Report,
+    Setting,
+    Spot,
+    Stay,
+    Sticker,
+    Valuation,
+    key_of,
+    shared_spot,
+)
 from sallyanne.minds.rules import Rules
 from sallyanne.minds.staging import Staging, Step
 from sallyanne.minds.witnesses import EVERYONE, Cast, Moment, People
@@ -117,7 +130,12 @@ class Tracker:
             case Believe(_, content):
                 moment = self._moment(step, person)
                 moment.witnesses, moment.apparent = person, 0
-                self._report(Report(moment.time, content, None))
+                self._report(Report(moment.time, content, None, source="statement"))
+            case Fact():
+                self._set_value(action, self._moment(step, self.present[room] & ~self._unnamed))
+            case Sign(content, doubted_by):
+                history.news.append(moment := self._moment(step))
+                self._report(Report(moment.time, content, None, 0, doubted_by, "sign"))
             case Sleep():
                 self._moment(step)
                 self._asleep |= person
@@ -192,6 +210,18 @@ class Tracker:
         elif action.person is not None:
             history.handled[action.thing].append(moment)
 
+    def _set_value(self, fact: Fact, moment: Moment) -> None:
+        history, topic = self.history, fact.topic
+        history.topics[topic][fact.value] = None
+        values = history.values[topic]
+        may_be_news = fact.value is None and fact.person is None and len(values) > 1
+        if may_be_news and moment.witnesses & ~history.moments[values[-1].time].witnesses:
+            return history.outdated[topic].append(moment)
+        if not values or values[-1].value != fact.value:
+            values.append(Valuation(moment.time, fact.value))
+            history.news.append(moment)
+        history.noticed[topic, VALUE].append(moment)
+
     def _claim(self, step: Step, claim: Claim, speaker: People) -> None:
         audience = None
         if claim.to:
@@ -208,8 +238,9 @@ class Tracker:
 
     def _report(self, report: Report) -> None:
         content = report.content
-        state = content.state if isinstance(content, SetState) else None
-        self.history.reports[content.thing, state].append(report)
+        self.history.reports[key_of(content)].append(report)
+        if isinstance(content, Fact):
+            self.history.topics[content.topic][content.value] = None
         if isinstance(content, Place) and (place := content.container or content.room):
             self.history.ever_in[place][content.thing] = None
             if content.room:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sallyanne.minds.events import SEE_THROUGH, Place, SetState
+from sallyanne.minds.events import SEE_THROUGH, Content, Fact, SetState
 from sallyanne.minds.history import Report, Spot
 
 if TYPE_CHECKING:
@@ -11,10 +11,10 @@ if TYPE_CHECKING:
 
 def accepts(mind: "Mind", report: Report) -> bool:
     speaker, people = report.speaker, mind.people
-    if speaker is None:
-        return True
     if people == (speaker,) or (len(people) == 1 and people[0] in report.doubted_by):
         return False
+    if speaker is None:
+        return True
     match mind.history.rules.trust:
         case "always":
             return True
@@ -43,10 +43,10 @@ def _knows_better(mind: "Mind", report: Report, speaker: str) -> bool:
     )
 
 
-def _has_in_view(mind: "Mind", content: Place | SetState) -> bool:
+def _has_in_view(mind: "Mind", content: Content) -> bool:
     """Whether the last person has the thing before their eyes, or else its claimed place."""
     history, room = mind.history, mind.path(mind.people[-1])[-1].value
-    if room is None:
+    if room is None or isinstance(content, Fact):
         return False
 
     def visible(name: str) -> bool:

@@ -42,7 +42,7 @@ class Talk:
             heard, change = self._last_heard(people[0]), self._witnessing.last_change()
             if heard is not None and (change is None or change.line < heard.line):
                 scene.lines[-1].passes_on = heard.line
-                return self.say(people[0], hearers, [heard.content] if heard.content else [])
+                return self.say(people[0], hearers, [heard.content] if heard.content else [])  # type: ignore[list-item]
             if frame.kind == "say" and not content and frame.word.lower().startswith(_TELLING):
                 return self._reveal(people[0], hearers)
         if frame.kind == "think":

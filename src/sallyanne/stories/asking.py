@@ -13,7 +13,7 @@ from sallyanne.english.sentences import tidy
 from sallyanne.english.words import key, listed
 from sallyanne.english.writer import write_state
 from sallyanne.errors import UnreadableError
-from sallyanne.minds.events import SetState
+from sallyanne.minds.events import Fact, SetState
 from sallyanne.minds.findings import Finding, find, outer_places
 from sallyanne.minds.questions import AfterLine, Beginning, Contents, Question, Where
 from sallyanne.stories.leeway import as_meant
@@ -98,7 +98,7 @@ def understand(reading: Reading, text: str, notes: list[str]) -> Question:
         play.history.cast.extend(question.chain)  # Anyone at all can go by a label.
     if strangers := [name for name in question.chain if name not in play.history.cast.bits]:
         raise UnreadableError(f"The story only mentions {strangers[0]}, who takes no part in it.")
-    if fact is not None and fact.thing in play.staging.namesakes:
+    if fact and not isinstance(fact, Fact) and fact.thing in play.staging.namesakes:
         question = replace(question, fact=replace(fact, thing=play.staging.namesakes[fact.thing]))
     is_bare = isinstance(fact, Where) and not question.chain and question.when is None
     if is_bare and _WHERE_WAS.match(text.strip()) and question.asks == "value":
