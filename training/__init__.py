@@ -1,0 +1,1 @@
+"""What trains the reader. None of it is in the wheel."""
