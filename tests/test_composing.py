@@ -91,7 +91,9 @@ def test_events_name_a_word_of_their_part_and_the_storys_own_words(stories):
 def test_every_pronoun_is_marked_and_no_notation_is_left(stories):
     for story in stories:
         assert 4 <= len(parts(story)) <= 14
-        for text in [text for text, _ in parts(story).values()] + re.findall(r"\n\? ([^|]*)", story):
+        for text in [text for text, _ in parts(story).values()] + re.findall(
+            r"\n\? ([^|]*)", story
+        ):
             assert not re.search(r"[][{}()~\0]", text), text
             assert not re.search(PRONOUN, text), text
 

@@ -84,7 +84,9 @@ class _Plot:
         for thing in self.things:
             name, slots = thing.name, dict[str, Filler](x=thing.name)
             thing.exposed = draft.chance(0.08)
-            at = slots["s"] = slots["c"] = draft.noun("surfaces") if thing.exposed else self._container()
+            at = slots["s"] = slots["c"] = (
+                draft.noun("surfaces") if thing.exposed else self._container()
+            )
             seen = Place(name, at, scene.room, thing.exposed, onlookers=names(people[early:]))
             if thing.exposed:
                 part = draft.add("place on", seen, **slots)
@@ -194,7 +196,9 @@ class _Plot:
         company = next((g for g in (scene.present, scene.next_door) if speaker in g), [speaker])
         is_false = draft.chance(0.45)
         at = self._container() if is_false else thing.at
-        fills_in = not is_false and speaker == mover and len(self.things) == 1 and draft.chance(0.45)
+        fills_in = (
+            not is_false and speaker == mover and len(self.things) == 1 and draft.chance(0.45)
+        )
         audience = [hearer]
         if hearer not in company:
             if speaker not in scene.present and hearer not in scene.present:

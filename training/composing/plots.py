@@ -57,7 +57,9 @@ def changed(draft: Draft) -> None:
     scene.gather([draft.person() for _ in range(rng.choice((2, 2, 3)))])
     word = states[0][1]
     events = Place(thing, room=scene.room), SetState(thing, word)
-    topic.marks.append(Mark(draft.add("state", *events, x=thing, w=word, G=(*scene.present,)), word))
+    topic.marks.append(
+        Mark(draft.add("state", *events, x=thing, w=word, G=(*scene.present,)), word)
+    )
     for verb, word in states[::-1][: rng.choice((1, 1, 2))]:
         if len(scene.present) > 1 and draft.chance(0.7):
             scene.leave(rng.choice(scene.present))

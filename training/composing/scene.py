@@ -44,7 +44,9 @@ class Scene:
             draft.add(how, Sleep(person.name), A=person)
             self.asleep.append(person)
         elif how == "go":
-            draft.add(how, Arrive(person.name, self.other_room), A=person, r=self.other_room, q=room)
+            draft.add(
+                how, Arrive(person.name, self.other_room), A=person, r=self.other_room, q=room
+            )
             self.next_door.append(person)
         else:
             draft.add(how, Leave(person.name), A=person, r=room, p=draft.noun("destinations"))

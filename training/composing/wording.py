@@ -64,8 +64,12 @@ class Narrator:
         """With `later`, the sentence may open with a word such as "Then"."""
         line = self._pick(beat, slots, fixed_tense=self.past)
         if later and line.startswith("{A} ") and self.rng.random() < (0.08 if self.plain else 0.3):
-            is_timed = re.search(r"later|then|after|soon|finally|eventually|again|last|while|had |was ", line)
-            line = line if is_timed else f"{self.rng.choice(words('times'))} {line}".replace(";", ",")
+            is_timed = re.search(
+                r"later|then|after|soon|finally|eventually|again|last|while|had |was ", line
+            )
+            line = (
+                line if is_timed else f"{self.rng.choice(words('times'))} {line}".replace(";", ",")
+            )
         labels = [label for _, label in _MARK.findall(line)]
         text = self._fill(_MARK.sub(rf"{_TRIGGER}\1", line), slots)
         events = (
@@ -88,7 +92,9 @@ class Narrator:
             lines = plain or [line for line in lines if "~" in line] or lines
         for attempt in range(200):
             whole = self.rng.choice(lines if attempt < 50 else beats()[beat])
-            if not (fixed_tense or re.search("~|{verb}", whole)) or (whole in self._used and attempt < 5):
+            if not (fixed_tense or re.search("~|{verb}", whole)) or (
+                whole in self._used and attempt < 5
+            ):
                 continue
             line = choose(whole, self.rng)
             if not (avoid and re.search(avoid, line)) and self._fits(line, slots):
@@ -147,13 +153,18 @@ class Narrator:
             }
 
         if form is None:
-            if not (is_alone_in(self._previous) and is_alone_in([*named, person])) or seen.count(person):
+            if not (is_alone_in(self._previous) and is_alone_in([*named, person])) or seen.count(
+                person
+            ):
                 return person.name
             if self.rng.random() >= self._pronouns or re.match(",| and", after):
                 return person.name
             if after.startswith("'s"):
                 return person.name
-            if re.search(r"(^|, |\b(Then|Soon|While|while|as|and|that|but) )$", before) and after[0] == " ":
+            if (
+                re.search(r"(^|, |\b(Then|Soon|While|while|as|and|that|but) )$", before)
+                and after[0] == " "
+            ):
                 form = "he"
             elif re.search(r"\b(to|by|of|from|told|tells) $", before.replace(_TRIGGER, "")):
                 form = "him"
