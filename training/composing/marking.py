@@ -116,7 +116,11 @@ def _chain(draft: Draft, topic: Topic, audiences: dict[int, Audience]) -> Chain 
     for chain in product(draft.people, repeat=order):
         if all(a != b for a, b in pairwise(chain)):
             by_value[_derived(topic, chain, audiences)].append(chain)
-    weights = {topic.marks[0].value: 0.8, _derived(topic, (), audiences): 1.15, UNKNOWN: 0.3 / order}
+    weights = {
+        topic.marks[0].value: 0.8,
+        _derived(topic, (), audiences): 1.15,
+        UNKNOWN: 0.3 / order,
+    }
     value = rng.choices(list(by_value), [weights.get(value, 2) for value in by_value])[0]
     return rng.choice(by_value[value])
 

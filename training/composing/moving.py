@@ -169,12 +169,14 @@ class _Plot:
             "distracted": "move unnoticed",
             "busy": "move unseen",
         }
+        # With two things, "she saw everything" would leave it open which moves she saw.
+        together = 0.4 if len(self.things) == 1 else 1
         if way == "put and leave":
             place = draft.noun("destinations")
             part = draft.add(way, event, Leave(mover.name), r=scene.room, p=place, **slots)
             scene.present.remove(mover)
             scene.far.append(mover)
-        elif way.startswith("move") or (way in in_one and draft.chance(0.4)):
+        elif way.startswith("move") or (way in in_one and draft.chance(together)):
             part = draft.add(in_one.get(way, way), event, **slots)
         else:
             part = draft.add("move", event, **slots)
