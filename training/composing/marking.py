@@ -118,7 +118,7 @@ def _chain(draft: Draft, topic: Topic, audiences: dict[int, Audience]) -> Chain 
             by_value[_derived(topic, chain, audiences)].append(chain)
     weights = {
         topic.marks[0].value: 0.8,
-        _derived(topic, (), audiences): 1.15,
+        _derived(topic, (), audiences): 1.4,
         UNKNOWN: 0.3 / order,
     }
     value = rng.choices(list(by_value), [weights.get(value, 2) for value in by_value])[0]

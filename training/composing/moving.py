@@ -141,6 +141,7 @@ class _Plot:
         draft, scene, rng = self.draft, self.scene, self.rng
         at = slots["c"] = self._container()
         others = [person for person in scene.present if person != mover]
+        can_miss = last and not thing.exposed
         fancy = not draft.narrator.plain
         # Each way of moving it, with those who could be its second person, and its weight.
         ways = {
@@ -151,8 +152,8 @@ class _Plot:
             "watched": (others, 3 * fancy),
             "unaware": (scene.away, 1.5 * fancy),
             "spied": (scene.outside, 14 * last),
-            "distracted": (others, 3 * last),
-            "busy": (others, 2 * last),
+            "distracted": (others, 3 * can_miss),
+            "busy": (others, 2 * can_miss),
         }
         way = rng.choices(list(ways), [weight * bool(who) for who, weight in ways.values()])[0]
         other = slots["B"] = rng.choice(ways[way][0])

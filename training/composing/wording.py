@@ -159,7 +159,8 @@ class Narrator:
                 return person.name
             if self.rng.random() >= self._pronouns or re.match(",| and", after):
                 return person.name
-            if after.startswith("'s"):
+            is_crowded = len({f for f in self._previous if isinstance(f, Person)}) > 2
+            if after.startswith("'s") or is_crowded:
                 return person.name
             if (
                 re.search(r"(^|, |\b(Then|Soon|While|while|as|and|that|but) )$", before)
