@@ -115,18 +115,26 @@ def located(where: str) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path beside `path`, which takes its place only if all goes well."""
+    """A scratch path beside `path`, which takes its place only if all goes well.
+
+    A file that is there keeps its mode, and a symbolic link is written through.
+    """
     if path.is_dir():
         raise SallyanneError(f"{path} is a folder. Name a file to write.")
-    if path.exists() and not path.is_file():
-        yield path  # A pipe or a device cannot be replaced.
-        return
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not path.is_file():
+            yield path  # A pipe or a device cannot be replaced.
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            if mode := target.exists() and target.stat().st_mode & 0o7777:
+                scratch.touch(0o600)  # Not even for a moment may others read a private file.
             yield scratch
-            scratch.replace(path)
+            if mode:
+                scratch.chmod(mode)
+            scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -15,6 +16,7 @@ _MODULES = {
     "ask": "ask",
     "read": "read",
     "perspective": "perspective",
+    "leaks": "leaks",
     "view": "view",
     "eval": "evaluate",
     "audit": "audit",
@@ -76,7 +78,16 @@ def main(arguments: list[str] | None = None) -> None:
         install = f"{sys.executable} -m pip install '.[{extra}]'"
         complain("error", f"This needs the {extra} extra. In sallyanne's folder, run: {install}")
         sys.exit(2)
-    except BrokenPipeError:
+    except OSError as error:
         # Without this, Python tries to flush again on the way out and prints a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
+        with suppress(OSError):
+            try:
+                sys.stdout.flush()
+            except OSError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(141)  # As for any command whose reader has had enough.
+        where = error.filename or "The output"
+        with suppress(OSError):
+            complain("error", f"{where} cannot be used ({error.strerror or error}). Check the disk.")
+        sys.exit(2)

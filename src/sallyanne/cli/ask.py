@@ -27,6 +27,7 @@ from sallyanne.stories.story import Reader
 @options.rules
 @options.reader
 @options.cast
+@options.strict
 @options.model
 @options.device
 def command(
@@ -37,6 +38,7 @@ def command(
     rules: str | None,
     reader: Reader | None,
     cast: tuple[str, ...],
+    strict: bool,
     model: Path | None,
     device: str,
 ) -> int:
@@ -59,7 +61,7 @@ def command(
             f"There is no file {str(story)[:60]!r}. Name the story's file first, or - to read it"
             " from standard input, and then the question."
         )
-    told = open_story(story, rules, reader, cast)
+    told = open_story(story, rules, reader, cast, strict)
     sentences = told.sentences
     if model is None:
         answer = told.ask(question)

@@ -14,10 +14,11 @@ from sallyanne.cli import options
     metavar="FILE",
     help="Keep the stories here. By default they end with the server.",
 )
-def command(store: Path | None) -> None:
+@options.strict
+def command(store: Path | None, strict: bool) -> None:
     """Serve stories to an assistant, over standard input and output."""
     from sallyanne.integrations.mcp_server import server
     from sallyanne.stories.store import Store
 
     with Store(store or ":memory:") as stories:
-        server(stories).run("stdio")
+        server(stories, strict=strict).run("stdio")

@@ -38,6 +38,11 @@ cast = click.option(
     callback=lambda _, __, names: tuple(filter(None, map(str.strip, names.split(",")))),
     help="People who are there from the first line, with commas between.",
 )
+strict = click.option(
+    "--strict",
+    is_flag=True,
+    help="A line reaches only those who are named for it, or are in the cast, scene or channel.",
+)
 device = click.option("--device", default="cpu", help="Where a model runs: cpu, cuda or mps.")
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", show_default=True

@@ -33,19 +33,25 @@ from sallyanne.stories.story import Reader, Story
 @click.option(
     "--false-beliefs", is_flag=True, help="List their beliefs that are untrue or out of date."
 )
+@click.option("--prompt", is_flag=True, help="Give it as messages for a model that is to play them.")
+@click.option("--budget", type=int, metavar="TOKENS", help="Cut the prompt down to this.")
 @options.as_json
 @options.rules
 @options.reader
 @options.cast
+@options.strict
 def command(
     story: Path,
     chain: tuple[str, ...],
     topic: str | None,
     false_beliefs: bool,
+    prompt: bool,
+    budget: int | None,
     as_json: bool,
     rules: str | None,
     reader: Reader | None,
     cast: tuple[str, ...],
+    strict: bool,
 ) -> None:
     """Show only the lines that a person perceived.
 
@@ -53,7 +59,7 @@ def command(
     """
     if not chain and topic is None:
         raise SallyanneError("Name a person, as in: sallyanne perspective story.txt --as Ann")
-    told = open_story(story, rules, reader, cast)
+    told = open_story(story, rules, reader, cast, strict)
     data: list[object]
     if topic is not None:
         knowers = told.who_knows(int(topic) if topic.isdecimal() else topic, according_to=chain)
@@ -61,6 +67,11 @@ def command(
         texts = [
             f"{k.person}: line {k.line}" + f", from {k.source}" * bool(k.source) for k in knowers
         ]
+    elif prompt or budget is not None:
+        if chain[1:]:
+            raise SallyanneError("A prompt is for one person. Give --as once.")
+        messages = told.prompt(chain[0], budget=budget)
+        data, texts = [*messages], [f"[{each['role']}] {each['content']}" for each in messages]
     elif false_beliefs:
         beliefs = told.false_beliefs(*chain)
         data = [asdict(belief) for belief in beliefs]
@@ -81,7 +92,7 @@ def command(
     if told.unread:
         complain(
             "warning",
-            f"{shown(story)}: I am unsure of {lines(told.unread)}. Narration in doubt is left out.",
+            f"{shown(story)}: I am unsure of {lines(told.unread)}. Unread narration is left out.",
         )
 
 

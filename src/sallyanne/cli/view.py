@@ -21,6 +21,7 @@ from sallyanne.viewer.page import view
 @options.rules
 @options.reader
 @options.cast
+@options.strict
 @options.model
 def command(
     story: Path,
@@ -29,11 +30,12 @@ def command(
     rules: str | None,
     reader: Reader | None,
     cast: tuple[str, ...],
+    strict: bool,
     model: Path | None,
 ) -> None:
     """Write a page that shows who saw and believes what, at each line."""
     options.check_not_input(output, story)
-    told = open_story(story, rules, reader, cast)
+    told = open_story(story, rules, reader, cast, strict)
     title = "Who believes what" + ("" if story == STDIN else f": {story.name}")
     view(told, questions, model=model, title=title).save(output)
     warn(shown(story), told.sentences, told.unread, told.warnings)

@@ -131,7 +131,7 @@ def _file(report: Audit, index: int, item: Item, answer: Answer, fitting: list[s
     if answer.error or answer.unread:
         reason = answer.error or f"line {answer.unread[0]} could not be read"
         report.unreadable.append(Fault(index, item, answer, reason))
-    elif reading_of(story_of(item.sentences, answer.rules)).prose is not None:
+    elif not reading_of(story_of(item.sentences, answer.rules)).exact:
         reason = (
             f"labelled {item.answer!r}; the learned reader, which can err, finds {answer.answer!r}"
         )

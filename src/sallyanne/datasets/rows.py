@@ -123,7 +123,7 @@ def _item(raw: dict[str, Any], line: int) -> Item:
 
 def _entries(story: object) -> tuple[Entry, ...]:
     if isinstance(story, dict) and reading_json.KEY in story:
-        return tuple(reading_json.parse(story, '"story"')[1])
+        return tuple(reading_json.entries(story, '"story"'))
     is_chat = isinstance(story, list) and any(isinstance(line, dict) for line in story)
     return tuple(from_list(story, '"story"')) if is_chat else ()
 

@@ -12,8 +12,8 @@ from sallyanne.minds.events import Event
 class PatternReader:
     """Each name takes its kind from the slot, anywhere in the story, that says most about it."""
 
-    def __init__(self, sentences: Sequence[str]) -> None:
-        self.names = Names()
+    def __init__(self, sentences: Sequence[str], names: Names | None = None) -> None:
+        self.names = names or Names()
         self.lines: list[list[Event]] = []
         self.unread: list[int] = []
         self.revised: int | None = None

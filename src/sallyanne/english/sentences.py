@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from sallyanne import limits
+from sallyanne.english.markup import enclosed
 from sallyanne.english.patterns import match_sentence
 from sallyanne.english.turns import direction, turn
 
@@ -22,6 +23,7 @@ _PLAIN = str.maketrans(
 )
 _POSTED = re.compile(r"([^\W\d][\w .]{0,30}?) [-\u2014\u2013] [\w /,.]{0,25}\d:\d\d(?: [AP]M)?")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_HELD = re.compile("\ue000(\\d+)\ue001")
 _LONGEST_QUOTE = 600
 
 
@@ -35,10 +37,13 @@ def tidy(text: str) -> str:
 def split(text: str) -> tuple[str, ...]:
     """The lines of a story, without line numbers, bullets, titles, rules or a prompt."""
     limits.check(len(text), limits.STORY, "The story", "characters", "Cut it into parts.")
-    lines = [line for line in _untitled(text) if not _HEADING_OR_RULE.match(line)]
+    bare, held = _without_markup(text)
+    lines = [line for line in _untitled(bare) if not _HEADING_OR_RULE.match(line)]
     lines = _with_speakers(lines) if any(map(_POSTED.fullmatch, lines[:3])) else lines
     lines = _unwrap(lines) if (numbered := _numbered(lines)) is None else numbered
     found = tuple(part for line in lines for part in _cut(line))
+    if held:
+        found = tuple(_HELD.sub(lambda mark: held.get(mark[1], ""), line) for line in found)
     if len(text) > limits.LINE:
         for number, line in enumerate(found, 1):
             limits.check(len(line), limits.LINE, f"Line {number}", "characters", "Break it up.")
@@ -62,6 +67,16 @@ def sentences(line: str) -> Iterator[str]:
             start, quotes = end, 0
     if line[start:]:
         yield line[start:]
+
+
+def _without_markup(text: str) -> tuple[str, dict[str, str]]:
+    """A model's reasoning stays in one line, whatever line ends and speakers' names it holds."""
+    rest, held, at = [], {}, 0
+    for start, end in enclosed(text):
+        held[str(start)] = tidy(text[start:end])
+        rest.append(f"{text[at:start]}\ue000{start}\ue001")
+        at = end
+    return "".join(rest) + text[at:], held
 
 
 def _cut(line: str) -> Iterator[str]:

@@ -3,19 +3,20 @@
 import re
 from typing import NamedTuple
 
-from sallyanne.english import words
+from sallyanne.english import markup, words
 
 _NAME = r"(?:[Tt]he )?[^\W\d_][\w'.-]{0,30}(?: [^\W_a-z][\w'.-]{0,30}){0,3}"
 _TURN = re.compile(
     rf"(?:[\[(]?\d[\d:./, -]{{2,22}}(?:[AaPp][Mm])?[\])]?(?: -)? )?"
     rf"\*{{0,2}}(?P<speaker>{_NAME})\*{{0,2}}"
     r"(?P<manner> ?[(\[][^()\[\]]{1,120}[)\]]|,? (?:\w+(?:s|ing|ly) )?(?:to|->|→) [^:.!?\"]{1,60}"
-    r"|, \w+(?:ing|ly)| (?:whispers|thinks))?\*{0,2} ?:\*{0,2}(?: |(?=[^\W\d]))"
+    r"|, \w+(?:ing|ly)| (?:whispers|thinks))?\*{0,2} ?:\*{0,2}(?: |(?=[^\W\d]|[<\ue000]))"
 )
-_NICK = re.compile(r"(?:\[?[\d:]{4,8}\]? )?<[@+]?(?!think>|[bipu]>)([\w-]{2,30})> (?=\S)")
+_NICK = re.compile(r"(?:\[?[\d:]{4,8}\]? )?<[@+]?(?![bipu]>)([\w-]{2,30})> (?=\S)")
 _COMMAND = re.compile(r"/(?:w|whisper|msg|dm|pm|tell) @?([\w-]+)", re.IGNORECASE)
+_VERB = re.compile(r"[a-z]+(?:[^s]s|ing)\b|(?i:aloud|aside|private|whisper|think)")
 _DIRECTION = re.compile(
-    r"\*{1,2}([^*]+)\*{1,2}|\(([^()]+)\)|\[([^\[\]]+)\]|<think>(.*?)(?:</think>|$)", re.S
+    r"\*{1,2}([^*]+)\*{1,2}|\(([^()]+)\)|\[([^\[\]]+)\]|(?<!\w)_([^_]+)_(?!\w)"
 )
 
 
@@ -36,13 +37,15 @@ class Stretch(NamedTuple):
 
 
 def turn(line: str) -> Turn | None:
-    if nick := _NICK.match(line):
+    if (nick := _NICK.match(line)) and not markup.form("tag").fullmatch(nick[1]):
         return Turn(nick[0], nick[1], "", line[nick.end() :])
     found = _TURN.match(line) if ":" in line[:220] else None
     if found is None or not line[found.end() :].strip():
         return None
     first, _, rest = words.key(found["speaker"]).partition(" ")
     if first in words.NOT_SPEAKERS or (rest and first in words.GRAMMAR):
+        return None
+    if markup.form("label").fullmatch(found["speaker"]):
         return None
     manner = (found["manner"] or "").strip(" ,()[]")
     manner = re.sub("->|→", "privately to", manner)
@@ -65,13 +68,13 @@ def stretches(content: str) -> list[Stretch]:
         )
     for mark in _DIRECTION.finditer(content):
         before, inside = content[start : mark.start()], _inside(mark)
-        is_between = not before.strip() or before.rstrip()[-1] in '.!?"-…' or before[-1] == "\n"
-        is_verb = re.match(r"[a-z]+(?:[^s]s|ing)\b", inside) is not None
-        if is_between or is_verb or mark[4] is not None:
+        is_between = not before.strip() or before.rstrip()[-1] in '.!?"-…*)]' or before[-1] == "\n"
+        is_verb = _VERB.match(inside) is not None
+        if is_between or is_verb:
             found += [Stretch(before.strip()), Stretch(mark[0], inside)]
             start = mark.end()
     return [each for each in (*found, Stretch(content[start:].strip())) if each.text]
 
 
 def _inside(mark: re.Match[str]) -> str:
-    return f"thinks this: {mark[4]}" if mark[4] is not None else mark[mark.lastindex or 0].strip()
+    return mark[mark.lastindex or 0].strip()

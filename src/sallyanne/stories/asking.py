@@ -8,15 +8,13 @@ from itertools import islice
 from sallyanne import limits
 from sallyanne.answers import Answer, choose
 from sallyanne.english.explain import explain, lines
-from sallyanne.english.questions import outline, read_question, topic_question
-from sallyanne.english.sentences import tidy
+from sallyanne.english.questions import read_question, topic_question
 from sallyanne.english.words import key, listed
 from sallyanne.english.writer import write_state
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import Fact, SetState
 from sallyanne.minds.findings import Finding, find, outer_places
 from sallyanne.minds.questions import AfterLine, Beginning, Contents, Question, Where
-from sallyanne.stories.leeway import as_meant
 from sallyanne.stories.reading import Reading
 
 _TOO_DEEP = "Containers are nested hundreds deep, which is too deep to follow."
@@ -33,7 +31,7 @@ _LOOK_BACK = 30
 def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: bool) -> Answer:
     """With `really`, the real value of the fact, whoever's belief the question is about."""
     play, unread = reading.play, reading.unread
-    warnings = [*map(str, play.staging.problems), *(reading.prose.notes if reading.prose else ())]
+    warnings = [*map(str, play.staging.problems), *reading.notes]
     try:
         try:
             question = understand(reading, text, warnings)
@@ -46,8 +44,6 @@ def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: b
         if really:
             question = Question(question.fact, (), question.when)
         finding = find(play.history, question)
-        if reading.prose is not None:
-            finding = as_meant(play.history, reading.prose, question, finding, warnings)
         words = _words(reading, question, finding)
         doubts = tuple(sorted(_doubts(reading, unread, question, finding))) if unread else ()
         if words is None and doubts:
@@ -83,12 +79,7 @@ def understand(reading: Reading, text: str, notes: list[str]) -> Question:
     """The question as data. What had to be assumed is added to `notes`."""
     if len(text) > limits.QUESTION:
         raise UnreadableError(f"The question has over {limits.QUESTION:,} characters. Shorten it.")
-    try:
-        question = read_question(text, reading.names, reading.lines)
-        if reading.prose and question.fact and reading.prose.things.guess_for(question.fact.thing):
-            raise UnreadableError("The story gives it no place.")
-    except UnreadableError as error:
-        question = _by_tagger(reading, text, notes, error)
+    question = read_question(text, reading.names, reading.lines)
     if len(question.chain) > limits.ORDER:
         raise UnreadableError(f"The question nests over {limits.ORDER:,} beliefs. Ask about fewer.")
     if isinstance(question.when, AfterLine) and question.when.line > len(reading.lines):
@@ -106,25 +97,6 @@ def understand(reading: Reading, text: str, notes: list[str]) -> Question:
         if find(play.history, first).value != find(play.history, question).value:
             notes.append("'Was' was taken to mean at the beginning. For the end, ask 'Where is'.")
             return first
-    return question
-
-
-def _by_tagger(reading: Reading, text: str, notes: list[str], error: UnreadableError) -> Question:
-    from sallyanne.prose.questions import QuestionReader
-
-    context = reading.context()
-    tagged = context.tag(text := tidy(text), "question")
-    if tagged is None:
-        notes += context.notes
-        raise error
-    reader = QuestionReader(text, tagged, context)
-    try:
-        question = reader.question()
-    except UnreadableError:
-        if outline(text) is None:
-            raise
-        raise error from None  # The patterns knew its form, so their complaint is the better one.
-    notes += reader.notes
     return question
 
 

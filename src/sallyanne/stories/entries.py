@@ -1,19 +1,30 @@
 """One line of a story as it was given: a sentence, a turn, a chat message, or typed events."""
 
-import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from sallyanne import limits
-from sallyanne.english.sentences import split, tidy
+from sallyanne.conversation import messages
+from sallyanne.conversation.messages import EXAMPLE, Message, people
+from sallyanne.conversation.settings import Setting, setting_of
+from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.events import Event
+from sallyanne.reader.parts import Part
 
-Message = Mapping[str, Any]
 Addition = str | Message | Event
-AUDIENCE_KEYS = ("witnesses", "audience", "to")
-_EXAMPLE = '{"role": "user", "name": "Ann", "content": "Hello."}'
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """What a reader made of a line. It is kept with the line, so that no model need run again."""
+
+    parts: tuple[Part, ...]
+    people: tuple[str, ...] = ()
+    is_stale: bool = False
+    """Whether to read it again. It stands until then, and if no reader can be had."""
+    corrected: tuple[str, ...] = ()
+    """Which of "events" and "witnesses" a user has changed. It is then never read again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,77 +40,88 @@ class Entry:
     """Whether given events are only somebody's best guess."""
     continues: bool = False
     """Whether it was added together with the line before."""
+    setting: Setting | None = None
+    """What the host states from this line on."""
+    estimate: Estimate | None = None
+    damage: tuple[str, str] | None = None
+    """For a stored row that cannot be used: what is wrong, and the row itself."""
 
     @property
     def speaker(self) -> str | None:
-        return self.message and (self.message.get("name") or self.message.get("role"))  # type: ignore[return-value]
+        return messages.speaker_of(self.message) if self.message else None
 
     def __str__(self) -> str:
-        return f"{self.speaker}: {self.text}" if self.message else self.text
+        if self.message:
+            return f"{self.speaker}: {self.text}"
+        return str(self.setting) if self.setting and not self.text else self.text
 
 
 def entries(
-    item: Addition, witnesses: Iterable[str] | None = None, read: bool = True
+    item: Addition,
+    witnesses: Iterable[str] | None = None,
+    read: bool = True,
+    known: Container[str] = (),
 ) -> list[Entry]:
-    given = None if witnesses is None else people(witnesses, "witnesses")
+    """`known` are the story's people, any of whom may have a comma in their name."""
+    given = None if witnesses is None else people(witnesses, "witnesses", known)
     if isinstance(item, Event):
         return [Entry(events=(item,), witnesses=given)]
     if isinstance(item, Mapping):
-        entry = message(item)
-        if given is None and read:
-            return [entry]
-        return [replace(entry, witnesses=entry.witnesses if given is None else given, read=read)]
+        return [message(item, known, given, read)]
     if not isinstance(item, str):
         raise SallyanneError(
             f"A {type(item).__name__} cannot be part of a story. Give text, an event, or a message"
-            f" such as {_EXAMPLE}."
+            f" such as {EXAMPLE}."
         )
     if not (lines := split(item)):
         raise SallyanneError("The text is empty. Give at least one sentence.")
     return [Entry(text, None, None, given, read, continues=n > 0) for n, text in enumerate(lines)]
 
 
-def message(given: Message) -> Entry:
-    """Keys may come in any case. The audience is ours, and is kept out of the stored message."""
-    if not all(isinstance(key, str) for key in given):
-        raise SallyanneError(f"A message's keys are text, as in {_EXAMPLE}.")
-    ours = ("role", "name", "content", *AUDIENCE_KEYS)
-    data = {
-        key.strip().lower() if key.strip().lower() in ours else key: (
-            value if isinstance(value, str) else copy.deepcopy(value)
-        )
-        for key, value in given.items()
-    }
-    audiences = [data.pop(key) for key in AUDIENCE_KEYS if key in data]
-    audience = next((names for names in audiences if names is not None), None)
-    speaker = data.get("name") or data.get("role")
-    if (
-        not isinstance(speaker, str)
-        or not speaker.strip()
-        or not ("content" in data or "tool_calls" in data)
-    ):
-        raise SallyanneError(
-            f'A message needs "content", and a "name" or a "role", as in {_EXAMPLE}.'
-        )
-    text = _content(data.get("content"))
-    limits.check(len(text), limits.LINE, "The message", "characters", "Break it up.")
-    return Entry(text, data, witnesses=None if audience is None else people(audience, "witnesses"))
+def message(
+    given: Message,
+    known: Container[str] = (),
+    witnesses: tuple[str, ...] | None = None,
+    read: bool = True,
+) -> Entry:
+    """Keys may come in any case. The audience and `set` are ours, and are taken out of it."""
+    data = messages.copied(given)
+    audience = messages.pop_audience(data, known)
+    setting = setting_of(data.pop("set"), known) if isinstance(data.get("set"), Mapping) else None
+    if setting and "content" not in data and "tool_calls" not in data:
+        return Entry(events=(), setting=setting)
+    text, audience = messages.checked_text(data), audience if witnesses is None else witnesses
+    return Entry(text, data, None, audience, read, setting=setting)
 
 
-def people(names: object, what: str) -> tuple[str, ...]:
-    """One name, or a list of them."""
-    found = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-    if not all(isinstance(name, str) and name.strip() for name in found):
-        raise SallyanneError(f'{what} must be a list of names, such as ["Ann", "Bo"].')
-    return tuple(dict.fromkeys(tidy(str(name)) for name in found))
+def from_items(items: Iterable[object], cast: Iterable[str] = (), what: str = "Item") -> list[Entry]:
+    """Text, messages and events. Events that name the same line share it."""
+    items = list(items)
+    names = (each.get("name") for each in items if isinstance(each, dict))
+    known = {*cast, *(name for name in names if isinstance(name, str))}
+    limits.check(len(known), limits.CAST, "The story", "people", "Cut it into parts.")
+    found: list[Entry] = []
+    size = 0
+    for number, item in enumerate(items, 1):
+        try:
+            if isinstance(item, Event):
+                _place(item, found)
+                continue
+            found += (new := entries(item, known=known))  # type: ignore[arg-type]
+        except SallyanneError as error:
+            raise SallyanneError(f"{what} {number}: {error}") from None
+        size += sum(len(entry.text) for entry in new)
+        limits.check(size, limits.STORY, "The story", "characters", "Cut it into parts.")
+    return found
 
 
-def _content(content: object) -> str:
-    """The text of a message, which chat APIs also let be a list of parts, or nothing."""
-    if isinstance(content, list) and all(isinstance(part, Mapping) for part in content):
-        content = " ".join(
-            str(part.get("text", "")) for part in content if "text" in str(part.get("type", "text"))
-        )
-    if content is not None and not isinstance(content, str):
-        raise SallyanneError(f'A message\'s "content" must be text, as in {_EXAMPLE}.')
-    return tidy(content or "")
+def _place(event: Event, found: list[Entry]) -> None:
+    if not event.line or event.line == len(found) + 1:
+        found.append(Entry("", None, (event,)))
+    elif event.line > len(found):
+        limits.check(event.line, limits.STORY, "The story", "lines", 'Correct the event\'s "line".')
+        found += [*[Entry(events=())] * (event.line - len(found) - 1), Entry(events=(event,))]
+    elif event.line == len(found) and found[-1].events is not None:
+        found[-1] = replace(found[-1], events=(*found[-1].events, event))
+    else:
+        raise SallyanneError("This event goes back to an earlier line. Keep them in order.")

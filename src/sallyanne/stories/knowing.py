@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from sallyanne.answers import Answer
 from sallyanne.english.explain import lines
 from sallyanne.english.questions import TopicQuestion
-from sallyanne.english.sentences import sentences
 from sallyanne.english.words import listed
-from sallyanne.english.writer import write_event
-from sallyanne.errors import SallyanneError, UnreadableError
+from sallyanne.errors import ReaderUnavailableError, SallyanneError, UnreadableError
 from sallyanne.minds.events import Claim
-from sallyanne.minds.witnesses import Chain
-from sallyanne.prose.topics import about
-from sallyanne.stories.perspective import Parts, chain_of
+from sallyanne.reader.parts import Part
+from sallyanne.stories.perspective import Parts, identified
 from sallyanne.stories.reading import Reading
 
 
@@ -27,26 +24,31 @@ class Knower:
 
 
 def who_knows(reading: Reading, topic: str | int, observers: Sequence[str]) -> list[Knower]:
-    parts, cast = Parts(reading), reading.play.history.cast
-    before = chain_of(reading, observers).people
-    wanted = _mentions(reading, topic)
-    found: dict[str, Knower] = {}
-    for line, texts in wanted.items():
-        speaker = next((e.person for e in reading.lines[line - 1] if isinstance(e, Claim)), None)
-        for person in [person for person in cast.bits if person not in found]:
-            seen = parts.seen(line, Chain(cast, (*before, person)))
-            told = " ".join(p if isinstance(p, str) else write_event(p) for p in seen.parts)
-            if seen.is_whole or any(text in told for text in texts if told):
+    return _knowers(reading, _mentions(reading, topic), identified(reading, observers))
+
+
+def _knowers(
+    reading: Reading, mentions: dict[int, list[Part]], observers: tuple[str, ...]
+) -> list[Knower]:
+    covers, found = Parts(reading).covers, dict[str, Knower]()
+    for line, parts in mentions.items():
+        speaker = _source(reading, line)
+        for person in [person for person in reading.people if person not in found]:
+            if any(covers((*observers, person), part) for part in parts):
                 found[person] = Knower(person, line, None if speaker == person else speaker)
     return sorted(found.values(), key=lambda knower: (knower.line, knower.source is not None))
+
+
+def _source(reading: Reading, line: int) -> str | None:
+    return next((e.person for e in reading.lines[line - 1] if isinstance(e, Claim)), None)
 
 
 def answer_topic(reading: Reading, question: TopicQuestion) -> Answer:
     """ "Does Bo think that Ann knows about the ferry?" """
     mentions = _mentions(reading, question.topic)
-    if not any(isinstance(event, Claim) for line in mentions for event in reading.lines[line - 1]):
+    if not mentions or (reading.exact and not any(_source(reading, n) for n in mentions)):
         raise UnreadableError(f"Nobody speaks of {question.topic!r}. Use the story's own words.")
-    knowers = who_knows(reading, question.topic, question.observers)
+    knowers = _knowers(reading, mentions, identified(reading, question.observers))
     if question.person is not None:
         knowers = [knower for knower in knowers if knower.person == question.person]
     verdict = listed([knower.person for knower in knowers]) or "nobody"
@@ -65,25 +67,34 @@ def answer_topic(reading: Reading, question: TopicQuestion) -> Answer:
     )
 
 
-def _mentions(reading: Reading, topic: str | int) -> dict[int, list[str]]:
-    """The lines that tell of a topic or pass it on, each with its sentences that do."""
-    count, told = len(reading.entries), reading.prose and reading.prose.scene.lines
-    found: dict[int, list[str]] = {}
+def _mentions(reading: Reading, topic: str | int) -> dict[int, list[Part]]:
+    """The lines that tell of a topic, each with its parts that do."""
     if isinstance(topic, int):
-        if not 1 <= topic <= count:
+        if not 1 <= topic <= (count := len(reading.entries)):
             raise SallyanneError(f"There is no line {topic}. The story has lines 1 to {count}.")
-        found[topic] = []
-    else:
-        texts = [
-            (line, sentence)
-            for line in range(1, count + 1)
-            for part in (told[line - 1].parts if told else ()) or [reading.text(line)]
-            for sentence in sentences(part or reading.text(line))
-        ]
-        cast = reading.play.history.cast.bits
-        for index in about(topic, [text for _, text in texts], cast, learned=reading.is_learned):
-            found.setdefault(texts[index][0], []).append(texts[index][1])
-    for number, line in enumerate(told or (), 1):
-        if line.passes_on in found:
-            found.setdefault(number, [])
-    return dict(sorted(found.items()))
+        passages, speaker = Parts(reading).passages(topic), reading.line(topic).speaker
+        parts = [part for passage in passages for part in passage.parts]
+        # A turn is passed on by its words, whatever its speaker thought beside them.
+        shared = [part for part in parts if (*part.witnesses, *part.secret) != (speaker,)]
+        return {topic: [_common(shared or parts)] if parts else []}
+    if not isinstance(topic, str) or not topic.strip():
+        raise SallyanneError("Give a topic in words, or the number of a line.")
+    from sallyanne.reader.topics import about
+
+    numbered, found = reading.passages(), dict[int, list[Part]]()
+    passages = [passage for _, passage in numbered]
+    try:
+        places = about(topic, passages, learned=reading.is_learned)
+    except ReaderUnavailableError as error:
+        reading.lacks = str(error)
+        places = about(topic, passages, learned=False)
+    for index, part in places:
+        found.setdefault(numbered[index][0], []).append(passages[index].parts[part])
+    return found
+
+
+def _common(parts: Sequence[Part]) -> Part:
+    """A part that is perceived by those who perceive all of these."""
+    real = set.intersection(*({*part.witnesses, *part.secret} for part in parts))
+    apparent = set.intersection(*({*part.witnesses, *part.distracted} for part in parts))
+    return Part("", tuple(real & apparent), tuple(real - apparent), tuple(apparent - real))

@@ -1,136 +1,178 @@
 """Cut a story down to what one person, or a chain, perceived."""
 
 import copy
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
+from sallyanne.conversation.messages import shared
+from sallyanne.english.names import Names
+from sallyanne.english.words import key
 from sallyanne.english.writer import write_event
 from sallyanne.errors import SallyanneError, UnreadableError
-from sallyanne.minds.events import Arrive, Event, Label, Leave, Move, Place, SetState, Take
+from sallyanne.minds.events import Arrive, Event, Leave, Move, Take
 from sallyanne.minds.staging import Step, plain
-from sallyanne.minds.witnesses import Chain, Moment
-from sallyanne.stories.entries import Addition, Message
+from sallyanne.minds.witnesses import Cast, Chain, Moment
+from sallyanne.reader.parts import Part, Passage
+from sallyanne.stories.entries import Addition
+from sallyanne.stories.lines import Told
 from sallyanne.stories.reading import Reading
 
-_BACKSTAGE = re.compile("reason|think|thought|tool|function", re.IGNORECASE)
+Steps = list[tuple[Step, Moment]]
 
 
 class Seen(NamedTuple):
     """What a chain perceived of one line."""
 
-    line: int
     parts: list[str | Event]
-    """The line's own words where all that they tell of was perceived, or else the events."""
-    is_whole: bool
+    """The words of each part that it covers. Of others, such events as it covers."""
+    missed: list[str]
+    """The words of the other parts."""
 
 
 class Parts:
-    """Each line's parts, with the steps that they tell of. A part that is in doubt has none."""
+    """Who perceived each part of each line. The tracker runs only if some line is left to it."""
 
     def __init__(self, reading: Reading) -> None:
-        self._reading, play = reading, reading.play
-        self._steps: defaultdict[int, dict[int, list[tuple[Step, Moment]]]] = defaultdict(dict)
-        told = reading.prose and reading.prose.scene.lines
-        unread = set() if told else set(reading.unread)
-        for step, moment in play.steps():
-            if step.cause is None or step.line in unread:
-                continue
-            part = 0
-            if told:
-                line = told[step.line - 1]
-                index = next(n for n, event in enumerate(line.events) if event is step.cause)
-                if (part := line.part_of[index]) < 0 or part in line.doubtful:
-                    continue
-                if part in line.inner and isinstance(step.action, Place | SetState | Label):
-                    continue  # "Knowing that the wine was poisoned" shows nobody the wine.
-            self._steps[step.line].setdefault(part, []).append((step, moment))
+        self._reading, self._people = reading, reading.people
+        self._cast = Cast(self._people)
 
-    def witnesses(self, line: int) -> tuple[str, ...]:
-        cast, people = self._reading.play.history.cast, 0
-        if self._is_for_all(line):
-            return tuple(cast.bits)
-        for steps in self._steps[line].values():
-            for _, moment in steps:
-                people |= moment.witnesses
-        if prose := self._reading.prose:
-            people |= cast.bits.get(prose.scene.lines[line - 1].speaker or "", 0)
-        return cast.names(people)
+    @cached_property
+    def _steps(self) -> defaultdict[int, Steps]:
+        steps = defaultdict[int, Steps](list)
+        for step, moment in self._reading.play.steps():
+            if step.cause is not None:
+                steps[step.line].append((step, moment))
+        return steps
 
-    def seen(self, line: int, chain: Chain) -> Seen:
-        prose = self._reading.prose
-        texts = prose.scene.lines[line - 1].parts if prose else [self._reading.text(line)]
-        is_own = prose is not None and chain.people == (prose.scene.lines[line - 1].speaker,)
-        if is_own or self._is_for_all(line):
-            return Seen(line, [*texts], True)
-        parts: list[str | Event] = []
-        whole = 0
-        for part, steps in sorted(self._steps[line].items()):
-            if all(chain.covers(moment) for moment in _essential(steps)):
-                parts += filter(None, texts[part : part + 1])
-                whole += 1
+    def _caused(self, number: int, told: Told) -> Steps:
+        events = self._reading.lines[number - 1]
+        causes = {id(events[index]) for index in told.causes or ()}
+        return [each for each in self._steps[number] if id(each[0].cause) in causes] if causes else []
+
+    def passages(self, number: int) -> list[Passage]:
+        line, found = self._reading.line(number), []
+        for told in line.told:
+            passage = told.passage
+            if told.causes is not None:
+                passage = replace(passage, parts=(self._as_tracked(number, told),))
+            elif told.is_for_all:
+                parts = tuple(replace(part, witnesses=self._people) for part in passage.parts)
+                passage = replace(passage, audience=self._people, parts=parts)
+            found.append(passage)
+        return found
+
+    def _as_tracked(self, number: int, told: Told) -> Part:
+        moments = list(_essential(self._caused(number, told)))
+        real = apparent = -1 if moments else 0
+        for moment in moments:
+            real, apparent = real & moment.witnesses, apparent & moment.apparent
+        names = self._reading.play.history.cast.names
+        return replace(
+            told.passage.parts[0],
+            witnesses=names(real & apparent),
+            secret=names(real & ~apparent),
+            distracted=names(apparent & ~real),
+        )
+
+    def witnesses(self, number: int) -> tuple[str, ...]:
+        """Those who perceived some part of a line."""
+        line, people = self._reading.line(number), set[str | None]()
+        people.add(line.speaker)
+        for told in line.told:
+            if told.is_for_all:
+                return self._people
+            for part in told.passage.parts if told.causes is None else ():
+                people.update(part.witnesses, part.secret)
+            for _, moment in self._caused(number, told):
+                people.update(self._reading.play.history.cast.names(moment.witnesses))
+        return tuple(person for person in self._people if person in people)
+
+    def covers(self, chain: Sequence[str], part: Part) -> bool:
+        if len(chain) == 1:
+            return chain[0] in part.witnesses or chain[0] in part.secret
+        group = self._cast.group
+        open_ = group(part.witnesses)
+        moment = Moment(0, 0, open_ | group(part.secret), open_ | group(part.distracted))
+        return Chain(self._cast, chain).covers(moment)
+
+    def seen(self, number: int, chain: Sequence[str]) -> Seen:
+        line, seen = self._reading.line(number), Seen([], [])
+        is_own = len(chain) == 1 and chain[0] == line.speaker
+        for told in line.told:
+            if is_own or told.is_for_all:
+                seen.parts.append(told.passage.text)
+            elif told.causes is None:
+                for part in told.passage.parts:
+                    (seen.parts if self.covers(chain, part) else seen.missed).append(part.text)
             else:
-                parts += _outwardly([step for step, moment in steps if chain.covers(moment)])
-        return Seen(line, parts, whole == len(texts) > 0)
-
-    def _is_for_all(self, line: int) -> bool:
-        prose = self._reading.prose
-        return prose is not None and prose.scene.lines[line - 1].is_for_all
+                steps = self._caused(number, told)
+                covers = Chain(self._reading.play.history.cast, chain).covers
+                if steps and all(map(covers, _essential(steps))):
+                    seen.parts.append(told.passage.text)
+                else:
+                    seen.parts.extend(_outwardly([step for step, at in steps if covers(at)]))
+                    seen.missed.append(told.passage.text)
+        return seen
 
 
 def witnesses(reading: Reading) -> list[tuple[str, ...]]:
     return list(map(Parts(reading).witnesses, range(1, len(reading.entries) + 1)))
 
 
-def chain_of(reading: Reading, names: Sequence[str]) -> Chain:
+def identified(reading: Reading, names: Sequence[str]) -> tuple[str, ...]:
     """A stranger is an error, so that a misspelt name does not pass for someone who saw nothing."""
-    cast = reading.play.history.cast
-    try:
-        people = [reading.names.find(name, "person") for name in names]
-    except UnreadableError as error:
-        raise SallyanneError(f"{error} To add someone, name them in the cast.") from None
-    cast.extend(people)
-    return Chain(cast, people)
+    people, found = reading.people, list[str]()
+    for name in names:
+        if not isinstance(name, str):
+            raise SallyanneError(f"A name is text, and {name!r} is not. Give each name by itself.")
+        alike = [name] if name in people else [p for p in people if key(p) == key(name)]
+        if alike[1:]:
+            raise SallyanneError(f"{name!r} could be {' or '.join(alike)}. Say which.")
+        try:
+            person = alike[0] if alike else Names.of(people, (), ()).find(name, "person")
+        except UnreadableError as error:
+            raise SallyanneError(f"{error} To add someone, name them in the cast.") from None
+        found += [person] * (found[-1:] != [person])
+    return tuple(found)
+
+
+def chain_of(reading: Reading, names: Sequence[str]) -> Chain:
+    return Chain(reading.play.history.cast, identified(reading, names))
 
 
 def perspective(reading: Reading, names: Sequence[str]) -> Iterator[tuple[int, Addition]]:
     if not names:
         raise SallyanneError("Whose perspective? Name a person.")
-    chain, parts = chain_of(reading, names), Parts(reading)
-    people = reading.play.history.cast.bits
-    for line, entry in enumerate(reading.entries, 1):
-        seen = parts.seen(line, chain)
-        if entry.events is not None and not entry.text:
-            events = entry.events if seen.is_whole else seen.parts
-            yield from ((line, _public(e)) for e in events if isinstance(e, Event))
-        elif seen.is_whole and entry.message:
-            speaker = reading.prose and reading.prose.scene.lines[line - 1].speaker
-            is_own = not speaker or chain.people == (speaker,)
-            yield line, copy.deepcopy(dict(entry.message) if is_own else _spoken(entry.message))
-        elif seen.is_whole:
-            yield line, entry.text
-        elif seen.parts:
-            speaker = reading.prose and reading.prose.scene.lines[line - 1].speaker
-            form = "({})" if speaker else "{}"
-            text = " ".join(
-                part if isinstance(part, str) else form.format(write_event(part, people))
-                for part in seen.parts
-            )
-            if entry.message:
-                kept = {key: entry.message[key] for key in ("role", "name") if key in entry.message}
-                yield line, {**kept, "content": text}
-            else:
-                yield line, f"{speaker}: {text}" if speaker else text
+    chain, parts = identified(reading, names), Parts(reading)
+    for number, entry in enumerate(reading.entries, 1):
+        seen = parts.seen(number, chain)
+        if not seen.parts:
+            continue
+        speaker = reading.line(number).speaker
+        if entry.events is not None and not (entry.text or entry.message):
+            events = seen.parts if seen.missed else entry.events
+            yield from ((number, _public(e)) for e in events if isinstance(e, Event))
+        elif entry.message is None:
+            words = in_words(seen, speaker, reading) if seen.missed else None
+            yield number, entry.text if words is None else f"{speaker}: " * bool(speaker) + words
+        elif seen.missed:
+            kept = {name: entry.message[name] for name in ("role", "name") if name in entry.message}
+            yield number, {**kept, "content": in_words(seen, speaker, reading)}
+        elif chain == (speaker,):
+            yield number, copy.deepcopy(dict(entry.message))
+        elif entry.text or "tool_calls" not in entry.message:
+            yield number, shared(entry.message, strict=reading.is_strict)
 
 
-def _spoken(message: Message) -> dict[str, Any]:
-    """A message without the model's reasoning and tool calls, which only its speaker has."""
-    kept = {key: value for key, value in message.items() if not _BACKSTAGE.search(key)}
-    if isinstance(content := kept.get("content"), list):
-        kept["content"] = [part for part in content if not _BACKSTAGE.search(str(part.get("type")))]
-    return kept
+def in_words(seen: Seen, speaker: str | None, reading: Reading) -> str:
+    form = "({})" if speaker else "{}"
+    return " ".join(
+        part if isinstance(part, str) else form.format(write_event(part, reading.people))
+        for part in seen.parts
+    )
 
 
 def _essential(steps: Sequence[tuple[Step, Moment]]) -> Iterator[Moment]:

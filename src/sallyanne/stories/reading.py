@@ -1,10 +1,11 @@
 """Read a story's entries with the cheapest reader that can, and keep its history up to date."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sallyanne import limits
+from sallyanne.conversation.messages import is_everyone
 from sallyanne.english.names import Names
 from sallyanne.english.reader import PatternReader
 from sallyanne.english.turns import direction, turn
@@ -13,85 +14,149 @@ from sallyanne.minds.events import Event, witnessed_by
 from sallyanne.minds.play import Play
 from sallyanne.minds.rules import Rules
 from sallyanne.minds.staging import plain
+from sallyanne.reader.parts import Part, Passage
 from sallyanne.stories.entries import Entry
 
 if TYPE_CHECKING:
-    from sallyanne.prose.reader import ProseReader
-    from sallyanne.stories.prose import EntryReader
+    from sallyanne.stories.lines import Line
+    from sallyanne.stories.script import Script
+
+_ASKED = 20
 
 
 class Reading:
-    """Typed events need no reader. Benchmark sentences need only the patterns. For all else, and
-    as soon as one line is of another sort, the whole story goes to the reader of prose."""
+    """Nothing is read until it is needed. Typed events need no reader, and benchmark sentences
+    only the patterns. Any other story is a `Script`."""
 
     def __init__(
-        self, entries: Sequence[Entry], rules: Rules, cast: tuple[str, ...], *, learned: bool
+        self,
+        entries: Sequence[Entry],
+        rules: Rules,
+        cast: tuple[str, ...],
+        *,
+        learned: bool,
+        strict: bool = False,
     ) -> None:
-        self.entries, self.rules = list(entries), rules
-        self._cast, self.is_learned = cast, learned
-        self._prose: EntryReader | None
-        self._start()
+        self.entries, self.rules, self.cast = list(entries), rules, cast
+        self.is_learned, self.is_strict = learned, strict
+        self.asked: list[str] = []
+        """The latest questions that the story has been asked, the newest last."""
+        self.keep: Callable[[set[int]], None] | None = None
+        """Called with the indexes of the entries that a reader has just given an estimate."""
+        self.lacks: str | None = None
+        """Why a question had to be answered without the learned reader, if one had."""
+        self.restart()
 
-    def _start(self) -> None:
-        entries = self.entries
+    def restart(self) -> None:
+        """Forget all that was worked out from the entries."""
+        self._changed: int | None = 0
+        """The index of the first entry that is new since the last reading."""
+        self._lines: list[list[Event]] = []
         self._patterns: PatternReader | None = None
-        self._prose = None
-        self._context: ProseReader | None = None
+        self._script: Script | None = None
         self._play: Play | None = None
         self._names: Names | None = None
-        self._unread: Collection[int] = [n for n, entry in enumerate(entries, 1) if entry.unread]
-        self.lines: list[list[Event]]
-        if not self._cast and all(entry.events is not None and not entry.text for entry in entries):
-            self.lines = [_given(entry, n) for n, entry in enumerate(entries, 1)]
+
+    def splice(self, start: int, new: Sequence[Entry]) -> None:
+        """Put these in place of the entries from index `start` on."""
+        self.entries[start:] = new
+        self._changed = start if self._changed is None else min(start, self._changed)
+
+    def note(self, question: str) -> None:
+        self.asked[:] = [*(each for each in self.asked if each != question), question][-_ASKED:]
+
+    def settle(self) -> None:
+        """Read whatever is new."""
+        if (start := self._changed) is None:
             return
-        if not self._cast and all(map(_is_sentence, entries)):
-            patterns = PatternReader([entry.text for entry in entries])
-            if not (patterns.unread and self.is_learned):
-                self._patterns, self.lines, self._unread = patterns, patterns.lines, patterns.unread
-                return
-        from sallyanne.stories import prose  # Templated files start sooner without it.
+        try:
+            revised = self._without_script(start) if self._script is None else None
+            if revised is None:
+                revised = self._with_script(start)
+        except BaseException:
+            self.restart()
+            raise
+        self._changed = self._names = None
+        if self._play is not None and revised < self._play.length:
+            self._play = None
+        if self._script is not None and self._script.estimated:
+            estimated, self._script.estimated = self._script.estimated, set()
+            if self.keep is not None:
+                self.keep(estimated)
 
-        self._prose = prose.EntryReader(self._cast, learned=self.is_learned)
-        self.lines, self._unread = self._prose.reader.scene.events, self._prose.reader.unread
-        for entry in entries:
-            self._prose.read(entry)
+    def _without_script(self, start: int) -> int | None:
+        """The index of the first line whose events have changed, or None if it takes a script."""
+        new, patterns = self.entries[start:], self._patterns
+        if self.cast or self.is_strict:
+            return None
+        if (patterns is None or not start) and all(map(_is_typed, new)):
+            self._lines = self._lines if patterns is None else []
+            self._lines[start:] = [_given(entry, n) for n, entry in enumerate(new, start + 1)]
+            self._patterns = None
+            return start
+        if (patterns is None and start) or not all(map(_is_sentence, new)):
+            return None
+        is_added = patterns is not None and start == len(patterns.lines)
+        if patterns is None or not (is_added and all(patterns.add(entry.text) for entry in new)):
+            patterns, start = PatternReader([entry.text for entry in self.entries]), 0
+        self._patterns, self._lines = patterns, patterns.lines
+        revised, patterns.revised = patterns.revised, None
+        if patterns.unread and self.is_learned:
+            return None
+        return start if revised is None else min(start, revised - 1)
 
-    def add(self, entry: Entry) -> None:
-        self.entries.append(entry)
-        self._names = None
-        if self._prose is not None:
-            self._prose.read(entry)
-        elif self._patterns is not None:
-            is_read = _is_sentence(entry) and self._patterns.add(entry.text)
-            if not is_read or (self._patterns.unread and self.is_learned):
-                self._start()
-        elif entry.events is None or entry.text or entry.unread:
-            self._start()
-        else:
-            self.lines.append(_given(entry, len(self.entries)))
+    def _with_script(self, start: int) -> int:
+        if self._script is None:
+            from sallyanne.stories.script import Script  # Templated files start sooner without it.
+
+            strict, learned = self.is_strict, self.is_learned
+            self._script = Script(self.entries, self.cast, strict=strict, learned=learned)
+            self._lines, self._patterns, start = self._script.events, None, 0
+        self._script.update(start)
+        revised, self._script.revised = self._script.revised, len(self.entries)
+        return revised
 
     @property
-    def prose(self) -> "ProseReader | None":
-        return None if self._prose is None else self._prose.reader
-
-    @property
-    def unread(self) -> tuple[int, ...]:
-        return tuple(self._unread)
+    def lines(self) -> list[list[Event]]:
+        """The events of each line, as the tracker is given them."""
+        self.settle()
+        return self._lines
 
     @property
     def events(self) -> list[Event]:
         return [event for line in self.lines for event in line]
 
     @property
+    def unread(self) -> tuple[int, ...]:
+        self.settle()
+        source = self._script or self._patterns
+        return tuple(source.unread) if source else ()
+
+    @property
+    def notes(self) -> list[str]:
+        """What the reading had to do without, or to assume."""
+        self.settle()
+        notes = self._script.notes if self._script else []
+        return [self.lacks, *notes] if self.lacks and self.lacks not in notes else notes
+
+    @property
+    def exact(self) -> bool:
+        """Whether no line was estimated, but for idle ones."""
+        self.settle()
+        return self._script is None or self._script.is_exact
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        """In order of first mention."""
+        self.settle()
+        return tuple(self._script.scene.people if self._script else self.play.history.cast.bits)
+
+    @property
     def play(self) -> Play:
-        source = self.prose.scene if self.prose else self._patterns
+        lines = self.lines
         play, self._play = self._play, None
-        if play and source and source.revised is not None and source.revised <= play.length:
-            play = None
-        if play is None or (play.length < len(self.lines) and not play.extend(self.lines)):
-            play = Play(self.lines, self.rules)
-        if source is not None:
-            source.revised = None
+        if play is None or (play.length < len(lines) and not play.extend(lines)):
+            play = Play(lines, self.rules)
         size = len(play.history.cast.bits)
         limits.check(size, limits.CAST, "The story", "people", "Cut it into parts.")
         self._play = play
@@ -99,38 +164,64 @@ class Reading:
 
     @property
     def names(self) -> Names:
-        if reader := self.prose or self._patterns:
-            return reader.names
+        self.settle()
+        if self._patterns is not None:
+            return self._patterns.names
         if self._names is None:
             history = self.play.history
             rooms, things = history.mentioned()
-            self._names = Names.of(history.cast.bits, rooms, map(plain, things))
+            people, things = list(history.cast.bits), list(map(plain, things))
+            if self._script and (patterns := self._script.patterned.reader):
+                people += patterns.names.all("person")
+                rooms = patterns.names.all("room") + rooms
+                things = patterns.names.all("thing") + things
+            self._names = Names.of(people, rooms, things)
         return self._names
-
-    def context(self) -> "ProseReader":
-        """Whom and what the story has made salient, for the pronouns and guesses of a question."""
-        if self.prose is not None:
-            return self.prose
-        if self._context is None:
-            from sallyanne.prose.reader import ProseReader
-
-            self._context = ProseReader(learned=self.is_learned)
-        for events in self.lines[self._context.scene.line :]:
-            self._context.begin()
-            self._context.given(events, "")
-        return self._context
 
     def text(self, line: int) -> str:
         entry = self.entries[line - 1]
-        if entry.text or entry.events is None:
+        if entry.text or not entry.events:
             return str(entry)
         people = self.play.history.cast.bits
         return " ".join(write_event(event, people) for event in entry.events)
 
+    def line(self, number: int) -> "Line":
+        """How a line was read. `passages` has the witnesses that are left to the tracker here."""
+        self.settle()
+        if self._script is not None:
+            return self._script.lines[number - 1]
+        from sallyanne.stories.lines import Line, Told
+
+        events, text = self._lines[number - 1], self.text(number)
+        passage = Passage(text, parts=(Part(text, events=tuple(events)),))
+        return Line([Told(passage, range(len(events)))] if text else [], events)
+
+    def passages(self) -> Sequence[tuple[int, Passage]]:
+        """Every line's passages, each with its line's number and its final parts."""
+        from sallyanne.stories.perspective import Parts
+
+        parts = Parts(self)
+        return [(n, each) for n in range(1, len(self.entries) + 1) for each in parts.passages(n)]
+
+    def is_given(self, line: int) -> bool:
+        """Whether a line's events were typed or corrected by the user, and so are no estimate."""
+        entry = self.entries[line - 1]
+        return entry.events is not None or "events" in getattr(entry.estimate, "corrected", ())
+
+
+def _is_typed(entry: Entry) -> bool:
+    is_events = entry.events is not None and not (entry.text or entry.message)
+    return is_events and not (entry.unread or entry.setting or _is_for_all(entry))
+
+
+def _is_for_all(entry: Entry) -> bool:
+    return entry.witnesses is not None and is_everyone(entry.witnesses)
+
 
 def _is_sentence(entry: Entry) -> bool:
     is_text = entry.message is None and entry.events is None and entry.read
-    return is_text and entry.witnesses is None and not (turn(entry.text) or direction(entry.text))
+    is_plain = is_text and entry.witnesses is None and not (entry.estimate or entry.setting)
+    return is_plain and not (turn(entry.text) or direction(entry.text) or "<" in entry.text)
 
 
 def _given(entry: Entry, line: int) -> list[Event]:

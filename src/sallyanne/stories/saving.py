@@ -1,4 +1,4 @@
-"""The saved story: JSON Lines, with a header and then each line as it was given."""
+"""The saved story: JSON Lines, with a header and then each line as it was given and as read."""
 
 import json
 from collections.abc import Iterable
@@ -6,20 +6,24 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, get_args
 
+from sallyanne.conversation.messages import people
+from sallyanne.conversation.settings import setting_of
 from sallyanne.errors import SallyanneError
 from sallyanne.files import located, parse_json, write_text
 from sallyanne.minds.rules import PRESETS, Rules, preset
-from sallyanne.stories.entries import Entry, message, people
+from sallyanne.reader.parts import Part
+from sallyanne.stories.entries import Entry, Estimate, message
 from sallyanne.stories.event_json import from_json, to_json
-from sallyanne.stories.story import Reader, Story, reading_of
+from sallyanne.stories.story import Reader, Settings, Story, reading_of
 
-KEY, VERSION = "sallyanne_story", 1
-Settings = tuple[Rules, Reader, tuple[str, ...]]
+KEY, VERSION = "sallyanne_story", 2
+GROUPS = ("witnesses", "secret", "distracted")
 
 
 def save(story: Story, path: Path) -> None:
-    lines = [header(story), *map(dump, reading_of(story).entries)]
-    write_text(path, "\n".join(lines) + "\n")
+    reading = reading_of(story)
+    reading.settle()
+    write_text(path, "\n".join([header(story), *map(dump, reading.entries)]) + "\n")
 
 
 def parse(text: str, source: str) -> tuple[Settings, list[Entry]]:
@@ -40,24 +44,27 @@ def parse(text: str, source: str) -> tuple[Settings, list[Entry]]:
 
 
 def header(story: Story) -> str:
-    rules = story.rules
-    return json.dumps(
-        {
-            KEY: VERSION,
-            "rules": rules_json(rules),
-            "reader": story.reader,
-            "cast": story.cast,
-            "lines": len(story),
-        }
-    )
+    return json.dumps({KEY: VERSION, **settings_json(story), "lines": len(story)})
+
+
+def settings_json(story: Story) -> dict[str, Any]:
+    rules = rules_json(story.rules)
+    return {"rules": rules, "reader": story.reader, "cast": story.cast, "strict": story.strict}
 
 
 def settings(data: Any) -> Settings:
     check_version(data.get(KEY) if isinstance(data, dict) else None, VERSION, "saved story")
-    reader = data.get("reader", "auto")
-    if reader not in get_args(Reader) or not isinstance(data.get("lines", 0), int):
+    if not isinstance(data.get("lines", 0), int):
         raise SallyanneError("the header is damaged. Restore the file from a copy.")
-    return rules_of(data.get("rules", "everyday")), reader, people(data.get("cast", ()), '"cast"')
+    return settings_of(data)
+
+
+def settings_of(data: dict[str, Any]) -> Settings:
+    reader, strict = data.get("reader", "auto"), data.get("strict", False)
+    if reader not in get_args(Reader) or not isinstance(strict, bool):
+        raise SallyanneError("the header is damaged. Restore the file from a copy.")
+    rules = rules_of(data.get("rules", "everyday"))
+    return Settings(rules, reader, people(data.get("cast", ()), '"cast"'), strict)
 
 
 def rules_json(rules: Rules) -> str | dict[str, Any]:
@@ -89,16 +96,25 @@ def check_version(found: object, known: int, what: str) -> None:
 
 
 def dump(entry: Entry) -> str:
-    data: dict[str, object] = {"message": entry.message} if entry.message else {"text": entry.text}
+    try:
+        return json.dumps(row(entry))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise SallyanneError(f"A message cannot be kept as JSON ({error}). Convert it.") from None
+
+
+def row(entry: Entry) -> dict[str, Any]:
+    data: dict[str, Any] = {"message": entry.message} if entry.message else {"text": entry.text}
     if entry.events is not None:
         data["events"] = list(map(to_json, entry.events))
     if entry.witnesses is not None:
         data["witnesses"] = entry.witnesses
-    flags = {"unread": entry.unread, "verbatim": not entry.read, "continues": entry.continues}
-    try:
-        return json.dumps(data | {name: True for name, is_set in flags.items() if is_set})
-    except (TypeError, ValueError, RecursionError) as error:
-        raise SallyanneError(f"A message cannot be kept as JSON ({error}). Convert it.") from None
+    rest = {"unread": entry.unread, "verbatim": not entry.read, "continues": entry.continues}
+    return data | _filled(
+        **rest,
+        set=entry.setting and entry.setting.to_json(),
+        reading=entry.estimate and _estimate_json(entry.estimate),
+        damage=entry.damage,
+    )
 
 
 def entry(data: object) -> Entry:
@@ -110,11 +126,65 @@ def entry(data: object) -> Entry:
     ):
         raise SallyanneError('"text" is text, "message" an object and "events" a list. Correct it.')
     witnesses: Iterable[str] | None = data.get("witnesses")
+    found = Entry(text) if given is None else message(given, _Anyone())
+    damage = data.get("damage")
     return replace(
-        Entry(text) if given is None else message(given),
+        found,
         events=None if events is None else tuple(map(from_json, events)),
-        witnesses=None if witnesses is None else people(witnesses, '"witnesses"'),
+        witnesses=found.witnesses if witnesses is None else people(witnesses, '"witnesses"'),
         read=not data.get("verbatim"),
         unread=bool(data.get("unread")),
         continues=bool(data.get("continues")),
+        setting=setting_of(data["set"]) if data.get("set") else found.setting,
+        estimate=_estimate(data["reading"]) if data.get("reading") else None,
+        damage=(str(damage[0]), str(damage[-1])) if damage and isinstance(damage, list) else None,
     )
+
+
+class _Anyone:
+    """A message of format 1 may hold an audience key that was not checked when it was added."""
+
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
+def part_json(part: Part) -> dict[str, Any]:
+    return {"text": part.text, "witnesses": list(part.witnesses)} | _filled(
+        secret=list(part.secret),
+        distracted=list(part.distracted),
+        events=list(map(to_json, part.events)),
+        doubts=dict(part.doubts),
+        idle=part.idle,
+    )
+
+
+def part_of(data: Any) -> Part:
+    given = data if isinstance(data, dict) else {}
+    text, events, doubts = given.get("text"), given.get("events", []), given.get("doubts", {})
+    if not (
+        (isinstance(text, str) and isinstance(events, list) and isinstance(doubts, dict))
+        and all(isinstance(doubt, int | float) for doubt in doubts.values())
+    ):
+        raise SallyanneError(
+            'a part has a "text", lists of names, and "doubts" that are numbers. Correct it.'
+        )
+    open_, secret, distracted = (people(given.get(name, ()), f'"{name}"') for name in GROUPS)
+    told = tuple(map(from_json, events))
+    return Part(text, open_, secret, distracted, told, doubts, bool(given.get("idle")))
+
+
+def _estimate_json(estimate: Estimate) -> dict[str, Any]:
+    return {"parts": list(map(part_json, estimate.parts))} | _filled(
+        people=estimate.people, stale=estimate.is_stale, corrected=estimate.corrected
+    )
+
+
+def _estimate(data: object) -> Estimate:
+    if not isinstance(data, dict) or not isinstance(parts := data.get("parts"), list):
+        raise SallyanneError('"reading" is damaged. Remove it, and the line will be read again.')
+    found, corrected = (people(data.get(key, ()), f'"{key}"') for key in ("people", "corrected"))
+    return Estimate(tuple(map(part_of, parts)), found, bool(data.get("stale")), corrected)
+
+
+def _filled(**values: object) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value}

@@ -1,30 +1,40 @@
 """The one object that every part shares: a story, which can be added to and asked at any time."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from sallyanne.answers import Answer
+from sallyanne.conversation.messages import Message, people
 from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.events import Event
 from sallyanne.minds.rules import EVERYDAY, Rules, preset
-from sallyanne.stories import asking
-from sallyanne.stories.entries import Addition, Entry, Message, entries, people
+from sallyanne.stories import asking, editing
+from sallyanne.stories.editing import Change, check_line
+from sallyanne.stories.entries import Addition, Entry, entries, from_items
 from sallyanne.stories.reading import Reading
 
 if TYPE_CHECKING:
     from sallyanne.stories.beliefs import FalseBelief
     from sallyanne.stories.knowing import Knower
+    from sallyanne.stories.leaking import Leak
 
 Reader = Literal["auto", "patterns", "llm"]
+
+
+class Settings(NamedTuple):
+    rules: str | Rules = EVERYDAY
+    reader: Reader = "auto"
+    cast: tuple[str, ...] = ()
+    strict: bool = False
 
 
 class Story:
     """A story that can say who believes what. Start it empty, from events, or with `read`.
 
-    `cast` names people who are there from the first line. Lines are counted from 1.
+    `cast` names people who are there from the first line. With `strict`, a line reaches only those
+    whom the host has named or put in its scene or channel. Lines are counted from 1.
     """
 
     def __init__(
@@ -34,16 +44,19 @@ class Story:
         rules: str | Rules = EVERYDAY,
         reader: Reader = "auto",
         cast: Iterable[str] = (),
+        strict: bool = False,
     ) -> None:
         if isinstance(items, str):
             raise SallyanneError("Story takes a list. For one text, use sallyanne.read.")
         if reader not in get_args(Reader):
             raise SallyanneError(f"There is no reader {reader!r}. Use auto, patterns or llm.")
         self.rules, self.reader, self.cast = preset(rules), reader, people(cast, "cast")
-        self._start(self._by_llm(_entries(items)))
+        self.strict = bool(strict)
+        self._start(self._by_llm(from_items(items, self.cast)))
 
     def _start(self, given: Sequence[Entry]) -> None:
-        self._reading = Reading(given, self.rules, self.cast, learned=self.reader != "patterns")
+        learned = self.reader != "patterns"
+        self._reading = Reading(given, self.rules, self.cast, learned=learned, strict=self.strict)
 
     def _by_llm(self, given: list[Entry], before: int | None = 0) -> list[Entry]:
         """`before` is how many of the story's lines come ahead of these. None is all."""
@@ -58,12 +71,11 @@ class Story:
         return self._reading
 
     def _append(self, new: Sequence[Entry]) -> int:
-        for entry in new:
-            self._reading.add(entry)
+        self._reading.splice(len(self._reading.entries), new)
         return len(self._reading.entries)
 
-    def _rewrite(self, change: Callable[[Sequence[Entry]], list[Entry]]) -> None:
-        self._start(change(self._reading.entries))
+    def _rewrite(self, change: Callable[[Sequence[Entry]], Change]) -> None:
+        self._reading.splice(*change(self._reading.entries))
 
     def __len__(self) -> int:
         return len(self._current().entries)
@@ -84,7 +96,7 @@ class Story:
     @property
     def people(self) -> tuple[str, ...]:
         """The cast, in order of first mention."""
-        return tuple(self._current().play.history.cast.bits)
+        return self._current().people
 
     @property
     def unread(self) -> tuple[int, ...]:
@@ -94,8 +106,8 @@ class Story:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What had to be assumed, such as for an event that could not have happened as told."""
-        prose = self._current().prose
-        return (*map(str, self._current().play.staging.problems), *(prose.notes if prose else ()))
+        reading = self._current()
+        return (*map(str, reading.play.staging.problems), *reading.notes)
 
     def witnesses(self) -> list[tuple[str, ...]]:
         """For each line, the people who perceived some part of it."""
@@ -105,33 +117,62 @@ class Story:
 
     def ask(self, question: str, *, choices: Sequence[str] | None = None) -> Answer:
         """Answer a question. One that cannot be read gets the status `unreadable`."""
-        return asking.ask(self._current(), question, choices, really=False)
+        reading = self._current()
+        reading.note(question)
+        return asking.ask(reading, question, choices, really=False)
 
     def add(
         self, item: Addition, *, witnesses: Iterable[str] | None = None, read: bool = True
     ) -> int:
         """Add text, a chat message or an event, and return the number of its last line.
 
-        `witnesses` says who perceives it, beside whoever speaks or acts. Without `read`, its
-        words are not searched for facts, comings and goings.
+        `witnesses` names the people or the channel that perceive it, beside whoever speaks or
+        acts. Without `read`, its words are not searched for facts, comings and goings.
         """
-        return self._append(self._by_llm(entries(item, witnesses, read), None))
+        return self._append(self._by_llm(entries(item, witnesses, read, _Known(self)), None))
+
+    def set(
+        self,
+        *,
+        scene: Iterable[str] | None = None,
+        joins: Iterable[str] | None = None,
+        leaves: Iterable[str] | None = None,
+        channels: Mapping[str, Iterable[str]] | None = None,
+        senses: Mapping[str, Iterable[str]] | None = None,
+        languages: Mapping[str, Iterable[str]] | None = None,
+    ) -> int:
+        """State what holds from now on, in a line that nobody perceives, and return its number.
+
+        `scene` is exactly who is there. `channels` gives the members of each, `senses` which of
+        "deaf", "blind" and "invisible" each person is, and `languages` who understands each.
+        """
+        given = {"scene": scene, "joins": joins, "leaves": leaves, "channels": channels}
+        return self.add({"set": given | {"senses": senses, "languages": languages}})
 
     def undo(self, line: int | None = None) -> None:
         """Take back the last addition, or one line. Later lines move up."""
-        self._rewrite(lambda old: _undone(old, line))
+        self._rewrite(lambda old: editing.undone(old, line))
 
     def edit(self, line: int, item: Addition, *, witnesses: Iterable[str] | None = None) -> None:
-        """Put something else in a line's place. Witnesses that were given stay, unless replaced."""
-        _check_line(line, len(self))
-        new = self._by_llm(entries(item, witnesses), line - 1)
-        self._rewrite(lambda old: _edited(old, line, new))
+        """Put something else in a line's place. Its audience stays unless another is given, and
+        so does `read=False`."""
+        check_line(line, len(self))
+        read = self._current().entries[line - 1].read
+        new = self._by_llm(entries(item, witnesses, read, _Known(self)), line - 1)
+        self._rewrite(lambda old: editing.edited(old, line, new))
+
+    def reread(self) -> None:
+        """Have the reader read the whole story again, but for the lines that a user corrected."""
+        self._rewrite(lambda old: (0, [editing.stale(entry) for entry in old]))
+        self._current().restart()
 
     def fork(self, line: int | None = None) -> "Story":
         """A copy, up to and with that line, that goes its own way."""
         if line is not None and line != 0:
-            _check_line(line, len(self))
-        return of_entries(self._current().entries[:line], self.rules, self.reader, self.cast)
+            check_line(line, len(self))
+        given = self._current().entries
+        start, rest = editing.cut_off(given, len(given) if line is None else line)
+        return of_entries([*given[:start], *rest], self.rules, self.reader, self.cast, self.strict)
 
     def perspective(self, *chain: str) -> list[Any]:
         """The lines that a person perceived, each as it was given: text, a message or an event.
@@ -141,6 +182,23 @@ class Story:
         from sallyanne.stories.perspective import perspective
 
         return [item for _, item in perspective(self._current(), chain)]
+
+    def prompt(
+        self, name: str, *, budget: int | None = None, count: Callable[[str], int] | None = None
+    ) -> list[dict[str, str]]:
+        """What a character perceived, as messages for a chat model that is to play them.
+
+        `budget` is in tokens, which `count` counts in a text. By default they are estimated.
+        """
+        from sallyanne.stories.prompting import prompt
+
+        return prompt(self._current(), name, budget, count)
+
+    def leaks(self, draft: str, *, speaker: str) -> "list[Leak]":
+        """The lines that a draft reply relies on although its speaker missed them."""
+        from sallyanne.stories.leaking import leaks
+
+        return leaks(self._current(), draft, speaker)
 
     def who_knows(self, topic: str | int, *, according_to: Iterable[str] = ()) -> "list[Knower]":
         """Who perceived a line, or any line on a topic, and from whom they first had it."""
@@ -164,32 +222,47 @@ class Story:
         save(self, Path(path))
 
 
+class _Known:
+    """A story's people, who are looked up only if a name is in doubt."""
+
+    def __init__(self, story: Story) -> None:
+        self._story = story
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._story.people
+
+
 def read(
     story: str | Iterable[Message],
     *,
     rules: str | Rules = EVERYDAY,
     reader: Reader = "auto",
     cast: Iterable[str] = (),
+    strict: bool = False,
 ) -> Story:
     """Read prose, a transcript, or a list of chat messages."""
     if not isinstance(story, str):
-        return Story(story, rules=rules, reader=reader, cast=cast)
+        return Story(story, rules=rules, reader=reader, cast=cast, strict=strict)
     if not (sentences := split(story)):
         raise SallyanneError("The story is empty. Give it at least one sentence.")
-    return of_entries([Entry(text) for text in sentences], rules, reader, cast)
+    return of_entries([Entry(text) for text in sentences], rules, reader, cast, strict)
 
 
-def load(path: str | Path) -> Story:
+def load(path: str | Path, *, strict: bool = False) -> Story:
     """Open a saved story, a text file, a JSON list of messages, or what `sallyanne read` wrote."""
     from sallyanne.stories.opening import open_story
 
-    return open_story(Path(path))
+    return open_story(Path(path), strict=strict)
 
 
 def of_entries(
-    given: Sequence[Entry], rules: str | Rules, reader: Reader = "auto", cast: Iterable[str] = ()
+    given: Sequence[Entry],
+    rules: str | Rules,
+    reader: Reader = "auto",
+    cast: Iterable[str] = (),
+    strict: bool = False,
 ) -> Story:
-    story = Story(rules=rules, reader=reader, cast=cast)
+    story = Story(rules=rules, reader=reader, cast=cast, strict=strict)
     story._start(story._by_llm(list(given)))
     return story
 
@@ -197,48 +270,3 @@ def of_entries(
 def reading_of(story: Story) -> Reading:
     """A story's insides, for the rest of the package."""
     return story._current()
-
-
-def _undone(given: Sequence[Entry], line: int | None) -> list[Entry]:
-    if not given:
-        raise SallyanneError("The story is empty, so there is nothing to undo.")
-    if line is not None:
-        return _edited(given, line, [])
-    start = next((n for n in reversed(range(len(given))) if not given[n].continues), 0)
-    return list(given[:start])
-
-
-def _edited(given: Sequence[Entry], line: int, new: list[Entry]) -> list[Entry]:
-    _check_line(line, len(given))
-    old, later = given[line - 1], list(given[line:])
-    new = [e if e.witnesses is not None else replace(e, witnesses=old.witnesses) for e in new]
-    if (heir := new or later) and (new or not old.continues):
-        heir[0] = replace(heir[0], continues=old.continues)
-    return [*given[: line - 1], *new, *later]
-
-
-def _check_line(line: int, length: int) -> None:
-    if not isinstance(line, int) or not 1 <= line <= length:
-        raise SallyanneError(f"There is no line {line!r}. The story has lines 1 to {length}.")
-
-
-def _entries(items: Iterable[Addition]) -> list[Entry]:
-    """Events that name the same line share it."""
-    found: list[Entry] = []
-    for number, item in enumerate(items, 1):
-        if not isinstance(item, Event):
-            try:
-                found += entries(item)
-            except SallyanneError as error:
-                raise SallyanneError(f"Item {number}: {error}") from None
-        elif not item.line or item.line == len(found) + 1:
-            found.append(Entry("", None, (item,)))
-        elif item.line > len(found):
-            found += [*[Entry(events=())] * (item.line - len(found) - 1), Entry(events=(item,))]
-        elif item.line == len(found) and found[-1].events is not None:
-            found[-1] = Entry(events=(*found[-1].events, item))
-        else:
-            raise SallyanneError(
-                f"Event {number} goes back to an earlier line. Keep them in order."
-            )
-    return found

@@ -12,11 +12,10 @@ from sallyanne.minds.beliefs import Mind
 from sallyanne.minds.events import SEE_THROUGH, Arrive, Leave, Sleep, Wake, handled
 from sallyanne.minds.findings import Finding, believe, find
 from sallyanne.minds.history import History
-from sallyanne.minds.questions import AfterLine, Contents, Fact, Question, Where
+from sallyanne.minds.questions import Contents, Fact, Question, Where
 from sallyanne.minds.staging import plain
 from sallyanne.minds.witnesses import Chain, Moment
 from sallyanne.stories import asking, beliefs
-from sallyanne.stories.leeway import as_meant
 from sallyanne.stories.perspective import witnesses
 from sallyanne.stories.reading import Reading
 
@@ -131,19 +130,14 @@ class _Beliefs:
                 if is_about_it or (
                     key and before != (series.get("") or [0])[-1]
                 ):  # A look only corrects.
-                    value = values.setdefault(self._value(fact, key, line, now), len(values))
+                    value = values.setdefault(self._value(fact, key, now), len(values))
                     if value != before:
                         series[key] += line, value
         return {"title": title(fact), "values": list(values), "beliefs": series}
 
-    def _value(self, fact: Fact, key: str, line: int, now: int) -> str | None:
-        history, people, prose = self._history, self._chains[key].people, self._reading.prose
-        belief = believe(Mind(history, people, now), fact)
-        found = Finding(belief.value)
-        if prose is not None and belief.value is None:
-            question = Question(fact, people, AfterLine(line))
-            found = as_meant(history, prose, question, find(history, question), [])
-        words = beliefs.words(fact, found)
+    def _value(self, fact: Fact, key: str, now: int) -> str | None:
+        belief = believe(Mind(self._history, self._chains[key].people, now), fact)
+        words = beliefs.words(fact, Finding(belief.value))
         return words and plain(words)
 
     def _spots(self, thing: str) -> set[Any]:

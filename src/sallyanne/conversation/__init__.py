@@ -1,0 +1,1 @@
+"""Messages, and all that is exact about who may perceive them. No model is involved."""

@@ -1,1 +1,0 @@
-"""Read ordinary English: a tagger finds frames in each sentence, and rules make them events."""

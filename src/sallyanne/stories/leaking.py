@@ -1,0 +1,44 @@
+"""Check a draft reply against what its speaker never learned."""
+
+from dataclasses import dataclass
+
+from sallyanne import limits
+from sallyanne.english.sentences import tidy
+from sallyanne.errors import ReaderUnavailableError, SallyanneError
+from sallyanne.stories.perspective import Parts, identified
+from sallyanne.stories.reading import Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Leak:
+    line: int
+    text: str
+    """The whole line, of which the speaker missed at least a part."""
+    score: float
+    """From 0 to 1: how likely it is that the draft relies on it."""
+
+
+def leaks(reading: Reading, draft: str, speaker: str) -> list[Leak]:
+    if not isinstance(draft, str) or not draft.strip():
+        raise SallyanneError("The draft is empty. Give the words that are to be checked.")
+    limits.check(len(draft), limits.LINE, "The draft", "characters", "Break it up.")
+    chain, parts = identified(reading, [speaker]), Parts(reading)
+    lines, missed, known = list[int](), list[str](), list[str]()
+    for number in range(1, len(reading.entries) + 1):
+        seen = parts.seen(number, chain)
+        if words := " ".join([part for part in seen.parts if isinstance(part, str)]):
+            known.append(words)
+        if words := " ".join(seen.missed).strip():
+            lines.append(number)
+            missed.append(words)
+    if not missed:
+        return []
+    if not reading.is_learned:
+        raise SallyanneError("Only the learned reader can check a draft. Use the auto reader.")
+    from sallyanne.reader.leaks import relied_on
+
+    try:
+        found = relied_on(tidy(draft), missed, known)
+    except ReaderUnavailableError as error:
+        raise SallyanneError(f"The draft was not checked. {error.args[0]}") from None
+    return [Leak(lines[n], reading.text(lines[n]), round(score, 2)) for n, score in sorted(found)]

@@ -1,0 +1,220 @@
+"""The lines of a story that has turns, prose or a host's statements, kept up to date."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from sallyanne.conversation.scene import Scene
+from sallyanne.errors import OFFLINE, ReaderUnavailableError
+from sallyanne.minds.events import Event, people_in
+from sallyanne.reader.parts import Part, Passage
+from sallyanne.stories.editing import LOOK_BACK, stale
+from sallyanne.stories.entries import Entry, Estimate
+from sallyanne.stories.lines import Line, Teller, grouped, is_narrated
+from sallyanne.stories.patterned import Patterned
+
+_REACH = 12
+"""How many lines after a change are read again, and again for as long as their witnesses change."""
+_CONTEXT, _FURTHEST = 40, 400
+"""How many passages the reader is shown from before, and how many lines back they are sought."""
+_BY_RULES = (
+    f"{OFFLINE} A turn reaches everyone in the scene, as exits, whispers and thoughts are found"
+    " only where they are plainly marked."
+)
+
+
+class _Mark(NamedTuple):
+    """The scene before a line."""
+
+    changes: int
+    people: int
+    turns: int
+
+
+class Script:
+    """It is exact while all that the patterns cannot read is idle. From the first line that is
+    not, the whole story is estimated."""
+
+    def __init__(
+        self, entries: list[Entry], cast: Sequence[str], *, strict: bool, learned: bool
+    ) -> None:
+        self._entries, self._cast, self._is_learned = entries, cast, learned
+        self.scene = Scene(cast, strict=strict)
+        self.lines: list[Line] = []
+        self.events: list[list[Event]] = []
+        self.revised = 0
+        """The index of the first line whose events have changed since this was last reset."""
+        self.estimated: set[int] = set()
+        """The indexes of the entries that have been given a new estimate, for a store to keep."""
+        self._marks: list[_Mark] = []
+        self._unread: list[int] = []
+        self._noted: list[int] = []
+        self._pending: list[int] = []
+        self._missing: str | None = None
+        self._begin(None)
+
+    @property
+    def is_exact(self) -> bool:
+        return self._decisive is None
+
+    @property
+    def unread(self) -> list[int]:
+        return [index + 1 for index in self._unread]
+
+    @property
+    def notes(self) -> list[str]:
+        lines = self.lines
+        notes = [f"line {n + 1}: {note}" for n in self._noted for note in lines[n].notes]
+        if self._missing and self._pending:
+            return [self._missing, *notes]
+        return [_BY_RULES, *notes] if any(lines[n].speaker for n in self._pending) else notes
+
+    def update(self, start: int) -> None:
+        """Catch up with the entries, of which those from `start` on are new."""
+        self._fold(start)
+        try:
+            if self._is_learned and self._pending and self.is_exact:
+                self._try()
+            while self._is_learned and self._pending and not self.is_exact:
+                self._read_next()
+        except ReaderUnavailableError as error:
+            self._missing, self._is_learned = str(error), False
+            self._begin(None)
+            self._fold(0)
+
+    def _begin(self, decisive: int | None) -> None:
+        """`decisive` is the index of the line that makes the story an estimated one."""
+        self._decisive, is_estimated = decisive, decisive is not None
+        self.patterned = Patterned(self._cast, skips=self._is_learned, is_estimated=is_estimated)
+        self._teller = Teller(self.scene, self.patterned, is_estimated=is_estimated)
+
+    def _fold(self, start: int, *, decides: bool = True) -> None:
+        if start and not self._marks[start - 1].turns:
+            start -= 1  # The line after the opening one says who heard that.
+        if decides and self._decisive is not None and start <= self._decisive:
+            self._begin(None)
+            start = 0
+        entries, scene = self._entries, self.scene
+        self._rewind(start := self.patterned.update(entries, start))
+        for index in range(start, len(entries)):
+            self._marks.append(_Mark(scene.mark, len(scene.people), scene.latest["turns"]))
+            self.lines.append(line := self._teller.line(entries, index))
+            if self._decisive is None and _is_decisive(line):
+                self._begin(index)
+                return self._fold(0, decides=False)
+            self._file(index, line)
+        if len(self.events) > len(entries):
+            del self.events[len(entries) :]
+            self.revised = min(self.revised, len(entries))
+        return None
+
+    def _rewind(self, start: int) -> None:
+        if start < len(self.lines):
+            self.scene.rewind(self._marks[start].changes)
+            del self.lines[start:], self._marks[start:]
+            for indexes in (self._unread, self._noted, self._pending):
+                del indexes[bisect_left(indexes, start) :]
+
+    def _file(self, index: int, line: Line) -> None:
+        if self.events[index : index + 1] != [line.events]:
+            self.events[index : index + 1] = [line.events]
+            self.revised = min(self.revised, index)
+        if line.is_unread:
+            self._unread.append(index)
+        if line.notes:
+            self._noted.append(index)
+        is_wanted = line.needs_reader if self._decisive is None else True
+        if is_wanted and (not line.estimate or line.estimate.is_stale) and _readable(line):
+            self._pending.append(index)
+
+    def _try(self) -> None:
+        """Find out whether the story can stay exact. A few odd sentences in a long one are read
+        alone, and anything else in its context, which will then not need reading twice."""
+        pending, size = list(self._pending), len(self.lines)
+        if size > _CONTEXT + 2 * len(pending) and not any(self.lines[n].speaker for n in pending):
+            self._read(pending, [])
+            return self._fold(pending[0])
+        self._begin(size)
+        self._fold(0, decides=False)
+        while self._pending:
+            self._read_next(decides=False)
+        return self._fold(0)
+
+    def _read_next(self, *, decides: bool = True) -> None:
+        """Read the first run of lines that wait, with those around it."""
+        first = last = self._pending[0]
+        for index in self._pending:
+            if index > last + _CONTEXT:
+                break
+            last = index
+        start, end = max(first - LOOK_BACK, 0), min(last + 1 + _REACH, len(self.lines))
+        old = self._audiences(range(end - LOOK_BACK, end))
+        self._read(range(start, end), self._before(start))
+        self._fold(start, decides=decides)
+        if old != self._audiences(range(end - LOOK_BACK, end)):
+            later = range(end, min(end + _FURTHEST, len(self.lines)))
+            if (index := next((n for n in later if _readable(self.lines[n])), None)) is not None:
+                self._entries[index] = stale(self._entries[index])
+                self._fold(index, decides=decides)
+
+    def _audiences(self, indexes: Iterable[int]) -> list[set[str]]:
+        lines = (self.lines[index] for index in indexes if index >= 0)
+        return [{p for t in n.told for part in t.passage.parts for p in part.witnesses} for n in lines]
+
+    def _before(self, start: int) -> list[Passage]:
+        found: list[Passage] = []
+        for index in range(start - 1, max(start - _FURTHEST, -1), -1):
+            found[:0] = [passage for passage, _ in self._shown(index)]
+            if len(found) >= _CONTEXT:
+                break
+        return found
+
+    def _shown(self, index: int) -> list[tuple[Passage, bool]]:
+        """What a reader is shown of a line, and whether its reading of that is wanted. Typed
+        events and the host's word on who comes and goes are only there to be its context."""
+        entry, line = self._entries[index], self.lines[index]
+        is_given = entry.events is not None or bool(line.estimate and line.estimate.corrected)
+        shown = [(told.passage, told.is_read) for told in line.told if told.is_read or is_given]
+        if entry.setting and (text := entry.setting.presence()):
+            shown.insert(0, (Passage(text, parts=(Part(text, line.present),)), False))
+        return shown
+
+    def _read(self, indexes: Sequence[int], before: list[Passage]) -> None:
+        from sallyanne.reader import witnessing
+
+        shown = [(index, *each) for index in indexes for each in self._shown(index)]
+        new = [replace(passage, parts=(), people=()) for _, passage, _ in shown]
+        people = dict.fromkeys(islice(self.scene.people, self._marks[indexes[0]].people))
+        for passage in new:
+            people |= dict.fromkeys(filter(None, (passage.speaker, *(passage.audience or ()))))
+        # A stated audience does not have a turn's thoughts, which a reader must be free to find.
+        new = [replace(each, audience=None) if is_narrated(each) else each for each in new]
+        for index in indexes:
+            entry = self._entries[index]
+            people |= dict.fromkeys(p for event in entry.events or () for p in people_in(event))
+            people |= dict.fromkeys(entry.setting.people() if entry.setting else ())
+        found: dict[int, Estimate] = {}
+        read = witnessing.read(new, before, people=list(people), cast=self._cast)
+        for (index, given, is_wanted), passage in zip(shown, read, strict=True):
+            if is_wanted:
+                parts = passage.parts
+                if not grouped(parts, [given.text]):  # No words are guessed at, or read for ever.
+                    parts = (Part(given.text, doubts=dict.fromkeys(people, 1.0)),)
+                so_far = found.get(index, Estimate(()))
+                found[index] = Estimate(so_far.parts + parts, so_far.people + passage.people)
+        for index, estimate in found.items():
+            if self._entries[index].estimate != estimate:
+                self._entries[index] = replace(self._entries[index], estimate=estimate)
+                self.estimated.add(index)
+
+
+def _readable(line: Line) -> bool:
+    return any(told.is_read for told in line.told)
+
+
+def _is_decisive(line: Line) -> bool:
+    if line.estimate is None or not line.needs_reader:
+        return False
+    return line.speaker is not None or not all(part.idle for part in line.estimate.parts)

@@ -1,1 +1,0 @@
-"""Train the learned reader from the phrasing files. Reading needs none of this."""
