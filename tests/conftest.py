@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from faking import FakeReader
 from hypothesis import HealthCheck, settings
 
 from sallyanne.cli import main
+from sallyanne.errors import ReaderUnavailableError
 
 settings.register_profile(
     "seeded",
@@ -67,3 +69,20 @@ def published():
     if not folder.is_dir():
         pytest.skip("set SALLYANNE_DATA to a folder of the data sets in docs/results.md")
     return folder
+
+
+@pytest.fixture
+def fake(monkeypatch):
+    """Puts `faking.FakeReader` in the learned reader's place."""
+    monkeypatch.setattr("sallyanne.reader.witnessing.read", reader := FakeReader())
+    return reader
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    """Call it to take the learned reader away, as on a machine with no encoder."""
+
+    def unavailable(*_, **__):
+        raise ReaderUnavailableError("There is no encoder.")
+
+    return lambda: monkeypatch.setattr("sallyanne.reader.witnessing.read", unavailable)

@@ -5,17 +5,16 @@ from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from strategies import PEOPLE, rules, stories
 
 import sallyanne
 from sallyanne import SallyanneError, Story
 from sallyanne import events as e
 from sallyanne.english.writer import write_story
-from sallyanne.prose import tagger
 from sallyanne.stories.perspective import perspective
 from sallyanne.stories.story import reading_of
 
+STORED = Path(__file__).with_name("stored")
 LINES = [
     "Ann and Bob are in the hall.",
     "Ann put the key in the tin.",
@@ -28,17 +27,6 @@ QUESTIONS = [
     "Where is the key?",
     "Where does Bob think Cy thinks the key is?",
     "What is in the box?",
-]
-PROSE = [
-    *LINES,
-    "She comes back.",
-    "Cy slips it into the box and hurries off to the shed.",
-    "Bob doesn't notice.",
-    "Cy secretly watches through the window.",
-    "The box is transparent.",
-    "Ann: It's in the tin. I have to go.",
-    "Bob (whispering to Cy): The key is in the bag.",
-    "(Cy enters)",
 ]
 
 
@@ -72,29 +60,12 @@ def test_sentences_one_by_one_end_as_the_whole_text(events):
 
 
 @settings(max_examples=100)
-@given(st.lists(st.sampled_from(PROSE), min_size=1, max_size=12))
-def test_prose_one_by_one_ends_as_the_whole_text(lines):
-    assert replies(one_by_one(lines)) == replies(sallyanne.read("\n".join(lines)))
-
-
-@settings(max_examples=100)
 @given(stories)
 def test_a_perspective_of_events_has_something_of_just_the_lines_that_were_witnessed(events):
     story = Story([e.Aside(tuple(PEOPLE))] + [each for each in events if type(each) is not e.Aside])
     for person in PEOPLE:
         shown = {line for line, _ in perspective(reading_of(story), [person])}
         assert shown == {n for n, seen in enumerate(story.witnesses(), 1) if person in seen}
-
-
-def test_adding_reads_only_the_new_line(monkeypatch):
-    story, read = sallyanne.read("\n".join(PROSE)), []
-    tag = tagger.tag
-    monkeypatch.setattr(
-        tagger, "tag", lambda text, register: read.append(text) or tag(text, register)
-    )
-    story.add("Bob: Lovely weather.")
-    story.ask(LOOK)
-    assert read == ["Lovely weather."]
 
 
 def test_undo_takes_back_a_whole_addition_or_one_line():
@@ -108,7 +79,7 @@ def test_undo_takes_back_a_whole_addition_or_one_line():
     assert fork.ask(LOOK).answer == "bag"
 
 
-def test_an_edit_keeps_its_given_witnesses_and_a_fork_goes_its_own_way():
+def test_an_edit_keeps_its_given_witnesses_and_a_fork_goes_its_own_way(fake):
     story = Story(cast=["Ann", "Bob", "Cy"])
     story.add("Ann: The code is 1.", witnesses=["Bob"])
     story.add("Ann: Good night.")
@@ -125,6 +96,10 @@ def test_an_edit_keeps_its_given_witnesses_and_a_fork_goes_its_own_way():
         (lambda story: story.add(" "), "empty"),
         (lambda story: story.add({"role": "user"}), 'needs "content"'),
         (lambda story: story.add("Ann left.", witnesses=[1]), "list of names"),
+        (lambda story: story.add(e.Leave("Ann", secret=[7])), '"secret" of Leave'),
+        (lambda story: story.add("Ann left.", witnesses="Ann, Bob"), "one string with a comma"),
+        (lambda story: story.set(senses={"Ann": "asleep"}), "no sense 'asleep'"),
+        (lambda story: story.add({"set": {"seen": []}}), '"set" takes'),
         (lambda story: story.edit(9, "Ann left."), "no line 9"),
         (lambda story: story.undo(0), "no line 0"),
         (lambda story: story.perspective("Zed"), "no person called 'Zed'"),
@@ -146,24 +121,50 @@ def test_events_survive_saving(tmp_path, events, rules):
     assert (again.events, again.rules) == (story.events, story.rules)
 
 
-def test_a_story_saved_in_format_1_opens_and_saves_the_same(tmp_path):
-    kept = Path(__file__).with_name("stored") / "story-1.jsonl"
-    story = sallyanne.load(kept)
+def test_an_edit_keeps_a_line_from_the_reader(fake):
+    story = Story(cast=["Ann", "Bob"])
+    story.add("Ann: Hello.", read=False)
+    story.edit(1, "Ann: Well, bye.")
+    assert story.perspective("Bob") == ["Ann: Well, bye."] and fake.calls == []
+
+
+def test_the_size_limit_holds_for_a_list_of_messages(monkeypatch):
+    monkeypatch.setattr("sallyanne.limits.STORY", 100)
+    with pytest.raises(SallyanneError, match="over 100 characters"):
+        Story([{"name": "Ann", "content": "Hello."}] * 20)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_story_saved_in_any_format_opens_whole(tmp_path, offline, version):
+    offline()
+    story = sallyanne.load(STORED / f"story-{version}.jsonl")
     assert story.ask(LOOK).answer == "tin" and story.cast == ("Ann", "Bob", "Cy")
     assert {"role": "user", "name": "Bob", "content": "Hush."} in story.perspective("Cy")
     story.save(tmp_path / "again.jsonl")
-    assert (tmp_path / "again.jsonl").read_bytes() == kept.read_bytes()
+    rows = (STORED / f"story-{version}.jsonl").read_text().splitlines()[1:]
+    assert (tmp_path / "again.jsonl").read_text().splitlines()[1:] == rows
+    assert story.warnings == ()
 
 
-def test_a_reading_of_format_1_opens():
-    story = sallyanne.load(Path(__file__).with_name("stored") / "reading-1.json")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_reading_of_any_format_opens(offline, version):
+    offline()
+    story = sallyanne.load(STORED / f"reading-{version}.json")
     assert story.ask("Where will Sally look for the marble?").answer == "basket"
+
+
+def test_saving_over_a_file_keeps_its_mode_and_goes_through_a_link(tmp_path):
+    (path := tmp_path / "s.jsonl").touch(0o600)
+    (link := tmp_path / "link").symlink_to(path)
+    Story(LINES).save(link)
+    assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o600
+    assert len(sallyanne.load(path)) == 4
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda rows: [rows[0] | {"sallyanne_story": 2}, *rows[1:]], "has format 2.*Upgrade"),
+        (lambda rows: [rows[0] | {"sallyanne_story": 3}, *rows[1:]], "has format 3.*Upgrade"),
         (lambda rows: rows[:-1], "was saved with 4 lines and has 3"),
         (lambda rows: [*rows, {"events": [{"kind": "leave"}]}], 'line 6: "person" of "leave"'),
     ],

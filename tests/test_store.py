@@ -1,3 +1,4 @@
+import json
 import runpy
 import shutil
 import sqlite3
@@ -7,15 +8,18 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from sallyanne import SallyanneError, Store
+from sallyanne import SallyanneError, Store, Story, events
+from sallyanne.stories import store as store_module
 
 HERE = Path(__file__).parent
 
 
 def test_a_retracted_turn_is_gone_in_every_view_and_after_reopening(tmp_path):
     with Store(tmp_path / "s.db") as store, Store(tmp_path / "s.db") as other:
-        story = store.story("inn", cast=["Yara", "Kit"])
+        story = store.story("inn", cast=["Yara", "Kit"], reader="patterns")
         story.add("Yara: Good evening.")
         story.add("Yara: The code is 4471.")
         assert [k.person for k in other.story("inn").who_knows("the code")] == ["Yara", "Kit"]
@@ -64,15 +68,122 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged(tmp_path):
     assert missing == 0 and acknowledged >= 8
 
 
-def test_a_store_of_format_1_opens(tmp_path):
-    with Store(shutil.copy(HERE / "stored" / "store-1.db", tmp_path)) as store:
-        assert store.story("hall").ask("Where will Ann look for the key?").answer == "tin"
+def test_a_migration_that_is_killed_loses_nothing(tmp_path):
+    spoiled = runpy.run_path(HERE.parent / "benchmarks" / "kills.py")["spoiled"]
+    assert spoiled(tmp_path, 3) == 0
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_store_of_any_format_opens_with_no_model(tmp_path, offline, version):
+    offline()
+    path = shutil.copy(HERE / "stored" / f"store-{version}.db", tmp_path)
+    for _ in range(2):
+        with Store(path) as store:
+            story = store.story("hall")
+            assert story.ask("Where will Ann look for the key?").answer == "tin"
+            story.add("Cy: Hello.", read=False)
+    with Store(path) as store:
+        assert store.story("hall").sentences[-2:] == ("Cy: Hello.",) * 2
+
+
+def test_a_migration_that_fails_leaves_the_old_format(tmp_path, monkeypatch):
+    path = shutil.copy(HERE / "stored" / "store-1.db", tmp_path)
+    with monkeypatch.context() as patch:
+        first, second = store_module._MIGRATIONS
+        patch.setattr(store_module, "_MIGRATIONS", (first, (*second, "SELECT no_such_column")))
+        with pytest.raises(SallyanneError):
+            Store(path)
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+        assert db.execute("SELECT rewrites FROM stories").fetchall()
+
+
+def test_the_reading_is_stored_with_the_text(tmp_path, fake, offline):
+    lines = ["Ann: Hello.", "Bob: Well, bye.", "Ann: It is heron."]
+    with Store(tmp_path / "s.db") as store:
+        for line in lines:
+            store.story("s", cast=["Ann", "Bob"]).add(line)
+    assert len(fake.calls) == 1
+    offline()
+    with Store(tmp_path / "s.db") as store:
+        story = store.story("s")
+        assert story.perspective("Bob") == lines[:2] and story.warnings == ()
+        story.add("Ann: It is egret.")
+        story.reread()
+        assert story.perspective("Bob") == lines[:2] and "no encoder" in story.warnings[0]
+
+
+def test_a_reading_made_without_the_encoder_is_not_kept(tmp_path, fake, offline, monkeypatch):
+    lines = ["Bob: Well, bye.", "Ann: It is heron."]
+    offline()
+    with Store(tmp_path / "s.db") as store:
+        store.story("s", cast=["Ann", "Bob"]).add("\n".join(lines))
+        assert store.story("s").perspective("Bob") == lines
+    monkeypatch.setattr("sallyanne.reader.witnessing.read", fake)
+    with Store(tmp_path / "s.db") as store:
+        assert store.story("s").perspective("Bob") == lines[:1]
+
+
+changes = st.tuples(st.integers(0, 1), st.sampled_from(["add", "add", "undo", "edit", "look"]))
+
+
+@settings(max_examples=40)
+@given(st.lists(changes, max_size=12))
+def test_two_openings_of_a_store_agree_with_a_story_in_memory(tmp_path_factory, fake, changes):
+    path, cast = tmp_path_factory.mktemp("store") / "s.db", ["Ann", "Bob"]
+    with Store(path) as one, Store(path) as other:
+        views, model = [s.story("s", cast=cast) for s in (one, other)], Story(cast=cast)
+        for number, (which, change) in enumerate(changes):
+            line = f"Bob: {['Bye, bye', 'I am back', 'Hm'][number % 3]} {number}."
+            for story in (views[which], model):
+                if change == "add":
+                    story.add(line)
+                elif change == "look":
+                    story.witnesses()
+                elif len(story):
+                    story.undo() if change == "undo" else story.edit(1, line)
+        for view in views:
+            assert (view.sentences, view.witnesses()) == (model.sentences, model.witnesses())
+
+
+def test_nothing_is_written_that_could_not_be_read_back(tmp_path):
+    deep = {"name": "Ann", "content": "Hi.", "extra": json.loads("[" * 200 + "]" * 200)}
+    with Store(tmp_path / "s.db") as store:
+        story = store.story("s")
+        for bad in (deep, events.Move("Ann", "key", "tin", secret=5)):
+            with pytest.raises(SallyanneError):
+                story.add(bad)
+        story.add(events.Move("Ann", "key", "tin", secret="Bob"))
+    with Store(tmp_path / "s.db") as store:
+        assert store.story("s").witnesses() == [("Ann", "Bob")]
+
+
+def test_a_spoiled_row_is_reported_and_can_be_mended(tmp_path):
+    path = shutil.copy(HERE / "stored" / "store-1.db", tmp_path)
+    with closing(sqlite3.connect(path)) as db, db:
+        row = '{"text": "", "events": [{"kind": "leave", "person": 7}]}'
+        db.execute("UPDATE lines SET entry = ? WHERE line = 2", [row])
+    with Store(path) as store:
+        story = store.story("hall")
+        assert story.unread == (2,) and "line 2: it is left out" in story.warnings[0]
+        story.edit(2, "Ann left.")
+        assert story.unread == () == story.warnings
+
+
+def test_a_backup_has_every_change_so_far(tmp_path):
+    with Store(tmp_path / "s.db") as store:
+        store.story("s").add("Ann left.")
+        store.backup(tmp_path / "copy.db")
+        with pytest.raises(SallyanneError, match="the store itself"):
+            store.backup(tmp_path / "s.db")
+        with Store(tmp_path / "copy.db") as copy:
+            assert copy.story("s").sentences == ("Ann left.",)
 
 
 @pytest.mark.parametrize(
     ("sql", "message"),
     [
-        ("PRAGMA user_version = 2", "has format 2.*Upgrade"),
+        ("PRAGMA user_version = 3", "has format 3.*Upgrade"),
         ("PRAGMA application_id = 1", "not a store"),
     ],
 )

@@ -89,5 +89,7 @@ def main(arguments: list[str] | None = None) -> None:
             sys.exit(141)  # As for any command whose reader has had enough.
         where = error.filename or "The output"
         with suppress(OSError):
-            complain("error", f"{where} cannot be used ({error.strerror or error}). Check the disk.")
+            complain(
+                "error", f"{where} cannot be used ({error.strerror or error}). Check the disk."
+            )
         sys.exit(2)

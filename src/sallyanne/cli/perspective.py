@@ -33,7 +33,9 @@ from sallyanne.stories.story import Reader, Story
 @click.option(
     "--false-beliefs", is_flag=True, help="List their beliefs that are untrue or out of date."
 )
-@click.option("--prompt", is_flag=True, help="Give it as messages for a model that is to play them.")
+@click.option(
+    "--prompt", is_flag=True, help="Give it as messages for a model that is to play them."
+)
 @click.option("--budget", type=int, metavar="TOKENS", help="Cut the prompt down to this.")
 @options.as_json
 @options.rules

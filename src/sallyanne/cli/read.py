@@ -28,7 +28,12 @@ from sallyanne.stories.story import Reader, Story, reading_of
 @options.cast
 @options.strict
 def command(
-    story: Path, as_json: bool, rules: str | None, reader: Reader | None, cast: tuple[str, ...], strict: bool
+    story: Path,
+    as_json: bool,
+    rules: str | None,
+    reader: Reader | None,
+    cast: tuple[str, ...],
+    strict: bool,
 ) -> None:
     """Show each line beside its events and witnesses.
 

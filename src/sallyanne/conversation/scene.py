@@ -107,19 +107,25 @@ class Scene:
             self.put(self._admitted, person, True)
             self._place(person, self.latest["room"], typed=False)
 
+    def name_room(self, event: Event) -> None:
+        """ "Ann is in the hall" says where everyone is who is with her."""
+        if isinstance(event, Arrive) and event.how in ("is", "stays") and event.room:
+            is_with_us = self._rooms.get(event.person, _UNNAMED) == _UNNAMED
+            if is_with_us and self.latest["room"] == _UNNAMED:
+                for person in [name for name, room in self._rooms.items() if room == _UNNAMED]:
+                    self.put(self._rooms, person, event.room)
+
     def follow(self, event: Event, *, typed: bool) -> None:
         """Take note of where an event leaves whoever does it."""
         person = None if isinstance(event, Believe) else actor(event)
         if person is None:
             return
         self.meet([person])
+        self.name_room(event)
         here, room = self._rooms.get(person), getattr(event, "room", None)
         if isinstance(event, Leave | Sleep):
             self._place(person, None, typed)
         elif isinstance(event, Arrive | Move) and room is not None:
-            if isinstance(event, Arrive) and event.how in ("is", "stays") and here == _UNNAMED:
-                for other in [name for name, its in self._rooms.items() if its == _UNNAMED]:
-                    self.put(self._rooms, other, room)
             self._place(person, room, typed)
             if getattr(event, "how", None) != "goes":
                 self.put(self.latest, "room", room)

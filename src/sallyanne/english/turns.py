@@ -15,9 +15,7 @@ _TURN = re.compile(
 _NICK = re.compile(r"(?:\[?[\d:]{4,8}\]? )?<[@+]?(?![bipu]>)([\w-]{2,30})> (?=\S)")
 _COMMAND = re.compile(r"/(?:w|whisper|msg|dm|pm|tell) @?([\w-]+)", re.IGNORECASE)
 _VERB = re.compile(r"[a-z]+(?:[^s]s|ing)\b|(?i:aloud|aside|private|whisper|think)")
-_DIRECTION = re.compile(
-    r"\*{1,2}([^*]+)\*{1,2}|\(([^()]+)\)|\[([^\[\]]+)\]|(?<!\w)_([^_]+)_(?!\w)"
-)
+_DIRECTION = re.compile(r"\*{1,2}([^*]+)\*{1,2}|\(([^()]+)\)|\[([^\[\]]+)\]|(?<!\w)_([^_]+)_(?!\w)")
 
 
 class Turn(NamedTuple):

@@ -42,7 +42,9 @@ class _Server(MCPServer):
             tool.input_schema["additionalProperties"] = False
         return tools
 
-    async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], *more: Any, **named: Any
+    ) -> Any:
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]
             if tool.name == name and (strange := arguments.keys() - known):

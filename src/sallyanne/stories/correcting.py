@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from sallyanne.minds.events import Arrive, Event, Leave, Sleep, Wake
 from sallyanne.reader.parts import Part
 from sallyanne.stories.entries import Entry, Estimate
 from sallyanne.stories.lines import Told
+
+_SURE: dict[str, Any] = {"doubts": {}, "doubts_of_others": {}}
 
 
 def with_event(part: Part, event: Event) -> Part:
@@ -24,19 +27,25 @@ def with_event(part: Part, event: Event) -> Part:
         witnesses=joined((*open_, *event.onlookers), ()),
         secret=joined(part.secret, event.secret),
         distracted=joined(part.distracted, event.distracted),
-        events=(*part.events, replace(event, secret=(), distracted=(), onlookers=(), witnesses=None)),
+        events=(
+            *part.events,
+            replace(event, secret=(), distracted=(), onlookers=(), witnesses=None),
+        ),
     )
 
 
 def rewitnessed(
-    parts: Sequence[Part], was: Sequence[str], now: Sequence[str], speaker: str | None
+    parts: Sequence[Part], told: Sequence[Told], was: Sequence[str], now: Sequence[str]
 ) -> list[Part]:
     """Someone who is added to a line has all of it but its speaker's thoughts."""
     added, dropped = [p for p in now if p not in was], [p for p in was if p not in now]
-    is_own = [(*part.witnesses, *part.secret) == (speaker,) for part in parts]
+    privacy = [
+        ((*part.witnesses, *part.secret) == (passage.speaker,), passage.audience is not None)
+        for part, (passage, *_) in zip(parts, told, strict=True)
+    ]
     return [
-        _changed(part, () if own and not all(is_own) else added, dropped)
-        for part, own in zip(parts, is_own, strict=True)
+        _changed(part, () if each[0] and each > min(privacy) else added, dropped)
+        for part, each in zip(parts, privacy, strict=True)
     ]
 
 
@@ -46,9 +55,11 @@ def corrected(entry: Entry, old: Sequence[Part], new: Sequence[Part], *, is_sure
     what += ["witnesses"] * (is_sure or list(map(_audience, old)) != list(map(_audience, new)))
     if not what:
         return entry
-    parts = tuple(replace(part, doubts={}) if "witnesses" in what else part for part in new)
+    parts = tuple(replace(part, **_SURE) if "witnesses" in what else part for part in new)
     was = entry.estimate or Estimate(())
-    return replace(entry, estimate=Estimate(parts, was.people, False, tuple(sorted({*was.corrected, *what}))))
+    return replace(
+        entry, estimate=Estimate(parts, was.people, False, tuple(sorted({*was.corrected, *what})))
+    )
 
 
 class Absences:

@@ -37,7 +37,9 @@ def undone(given: Sequence[Entry], line: int | None) -> Change:
         raise SallyanneError("The story is empty, so there is nothing to undo.")
     if line is not None:
         return edited(given, line, [])
-    return cut_off(given, next((n for n in reversed(range(len(given))) if not given[n].continues), 0))
+    return cut_off(
+        given, next((n for n in reversed(range(len(given))) if not given[n].continues), 0)
+    )
 
 
 def edited(given: Sequence[Entry], line: int, new: Sequence[Entry]) -> Change:

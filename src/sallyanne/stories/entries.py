@@ -1,6 +1,6 @@
 """One line of a story as it was given: a sentence, a turn, a chat message, or typed events."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from sallyanne import limits
@@ -9,6 +9,7 @@ from sallyanne.conversation.messages import EXAMPLE, Message, people
 from sallyanne.conversation.settings import Setting, setting_of
 from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
+from sallyanne.minds.checking import checked
 from sallyanne.minds.events import Event
 from sallyanne.reader.parts import Part
 
@@ -60,12 +61,12 @@ def entries(
     item: Addition,
     witnesses: Iterable[str] | None = None,
     read: bool = True,
-    known: Container[str] = (),
+    known: Collection[str] = (),
 ) -> list[Entry]:
     """`known` are the story's people, any of whom may have a comma in their name."""
     given = None if witnesses is None else people(witnesses, "witnesses", known)
     if isinstance(item, Event):
-        return [Entry(events=(item,), witnesses=given)]
+        return [Entry(events=(checked(item, known),), witnesses=given)]
     if isinstance(item, Mapping):
         return [message(item, known, given, read)]
     if not isinstance(item, str):
@@ -94,7 +95,9 @@ def message(
     return Entry(text, data, None, audience, read, setting=setting)
 
 
-def from_items(items: Iterable[object], cast: Iterable[str] = (), what: str = "Item") -> list[Entry]:
+def from_items(
+    items: Iterable[object], cast: Iterable[str] = (), what: str = "Item"
+) -> list[Entry]:
     """Text, messages and events. Events that name the same line share it."""
     items = list(items)
     names = (each.get("name") for each in items if isinstance(each, dict))
@@ -105,7 +108,7 @@ def from_items(items: Iterable[object], cast: Iterable[str] = (), what: str = "I
     for number, item in enumerate(items, 1):
         try:
             if isinstance(item, Event):
-                _place(item, found)
+                _place(checked(item, known), found)
                 continue
             found += (new := entries(item, known=known))  # type: ignore[arg-type]
         except SallyanneError as error:

@@ -186,6 +186,7 @@ class Teller:
         is_bound, near = scene.is_set or (scene.strict and not typed), set[str]()
         for event in events:
             if event.witnesses is None:
+                scene.name_room(event)
                 line.events += scene.arrivals(self._index + 1)
             doer = actor(event)
             there = scene.hearers(doer) if is_bound or self._is_estimated else []
@@ -202,7 +203,9 @@ class Teller:
             line.events.append(event)
         if passage.speaker is not None:  # A turn's words are heard whatever else it tells of.
             claims = [n for n in causes if isinstance(line.events[n], Claim)]
-            causes = [n for n in claims if not getattr(line.events[n], "to", ())] or claims or causes
+            causes = (
+                [n for n in claims if not getattr(line.events[n], "to", ())] or claims or causes
+            )
         # Until the tracker has spoken, these witnesses only tell a reader who is about.
         witnesses = tuple(p for p in scene.people if p in near) if self._is_estimated else ()
         part = Part(passage.text, witnesses, events=tuple(events), idle=idle)
@@ -259,8 +262,13 @@ class Teller:
             tuple(p for p in allowed(group) if p != speaker)
             for group in (part.secret, part.distracted)
         )
-        doubts = {p: part.doubts[p] for p in allowed(part.doubts) if p != speaker}
-        return Part(part.text, witnesses, secret, distracted, part.events, doubts, part.idle)
+        doubts, others = (
+            {person: table[person] for person in allowed(table) if person != speaker}
+            for table in (part.doubts, part.doubts_of_others)
+        )
+        return Part(
+            part.text, witnesses, secret, distracted, part.events, doubts, part.idle, others
+        )
 
     def _with_doers(self, audience: tuple[str, ...], events: Sequence[Event]) -> tuple[str, ...]:
         """Whoever acts in a sentence perceives it. A message goes only where it is sent."""

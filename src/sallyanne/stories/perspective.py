@@ -50,7 +50,9 @@ class Parts:
     def _caused(self, number: int, told: Told) -> Steps:
         events = self._reading.lines[number - 1]
         causes = {id(events[index]) for index in told.causes or ()}
-        return [each for each in self._steps[number] if id(each[0].cause) in causes] if causes else []
+        return (
+            [each for each in self._steps[number] if id(each[0].cause) in causes] if causes else []
+        )
 
     def passages(self, number: int) -> list[Passage]:
         line, found = self._reading.line(number), []

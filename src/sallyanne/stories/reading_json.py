@@ -78,7 +78,9 @@ def parse(data: Row, source: str) -> tuple[Settings, list[Entry]]:
     if not any("kept" in row for row in rows):
         return settings, kept
     rules, _, cast, strict = settings
-    return settings, _corrected(reading_of(of_entries(kept, rules, "patterns", cast, strict)), rows, source)
+    return settings, _corrected(
+        reading_of(of_entries(kept, rules, "patterns", cast, strict)), rows, source
+    )
 
 
 def _corrected(reading: Reading, rows: Sequence[Row], source: str) -> list[Entry]:
@@ -105,16 +107,21 @@ def _corrected(reading: Reading, rows: Sequence[Row], source: str) -> list[Entry
     return found
 
 
-def _with_parts(entry: Entry, row: Row, old: Row, absences: correcting.Absences, line: Line) -> Entry:
+def _with_parts(
+    entry: Entry, row: Row, old: Row, absences: correcting.Absences, line: Line
+) -> Entry:
     """A line whose parts have witnesses of their own."""
     before, parts = _parts(old), _parts(old | row)
+    told = [each for each in line.told for _ in each.passage.parts]
     if [part.text for part in parts] != [part.text for part in before]:
         raise SallyanneError('the texts of its "parts" have been changed. Put them back.')
     if _restates(row):
         was, now = (people(row.get(key) or (), f'"{key}"') for key in ("inferred", "witnesses"))
-        parts = correcting.rewitnessed(parts, was, now, line.speaker)
-    parts = absences.follow(before, parts, [t for t in line.told for _ in t.passage.parts])
-    return correcting.corrected(entry, before, parts, is_sure=old["unread"] and not row.get("unread"))
+        parts = correcting.rewitnessed(parts, told, was, now)
+    parts = absences.follow(before, parts, told)
+    return correcting.corrected(
+        entry, before, parts, is_sure=old["unread"] and not row.get("unread")
+    )
 
 
 def _parts(row: Row) -> list[Part]:

@@ -154,23 +154,29 @@ def part_json(part: Part) -> dict[str, Any]:
         distracted=list(part.distracted),
         events=list(map(to_json, part.events)),
         doubts=dict(part.doubts),
+        doubts_of_others=dict(part.doubts_of_others),
         idle=part.idle,
     )
 
 
 def part_of(data: Any) -> Part:
     given = data if isinstance(data, dict) else {}
-    text, events, doubts = given.get("text"), given.get("events", []), given.get("doubts", {})
-    if not (
-        (isinstance(text, str) and isinstance(events, list) and isinstance(doubts, dict))
-        and all(isinstance(doubt, int | float) for doubt in doubts.values())
-    ):
+    text, events = given.get("text"), given.get("events", [])
+    doubts, others = given.get("doubts", {}), given.get("doubts_of_others", {})
+    if not (isinstance(text, str) and isinstance(events, list) and _are_chances(doubts, others)):
         raise SallyanneError(
             'a part has a "text", lists of names, and "doubts" that are numbers. Correct it.'
         )
     open_, secret, distracted = (people(given.get(name, ()), f'"{name}"') for name in GROUPS)
     told = tuple(map(from_json, events))
-    return Part(text, open_, secret, distracted, told, doubts, bool(given.get("idle")))
+    return Part(text, open_, secret, distracted, told, doubts, bool(given.get("idle")), others)
+
+
+def _are_chances(*tables: object) -> bool:
+    return all(
+        isinstance(table, dict) and all(isinstance(each, int | float) for each in table.values())
+        for table in tables
+    )
 
 
 def _estimate_json(estimate: Estimate) -> dict[str, Any]:

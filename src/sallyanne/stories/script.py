@@ -161,7 +161,9 @@ class Script:
 
     def _audiences(self, indexes: Iterable[int]) -> list[set[str]]:
         lines = (self.lines[index] for index in indexes if index >= 0)
-        return [{p for t in n.told for part in t.passage.parts for p in part.witnesses} for n in lines]
+        return [
+            {p for t in n.told for part in t.passage.parts for p in part.witnesses} for n in lines
+        ]
 
     def _before(self, start: int) -> list[Passage]:
         found: list[Passage] = []

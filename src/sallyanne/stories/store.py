@@ -246,7 +246,9 @@ class _StoredStory(Story):
         old, length = self._reading.entries, self._length(db)
         new = {index: _entry(row) for index, row in self._changed(db).items()}
         start = min([length, len(old), *new])
-        lines = (new.get(n) or (old[n] if n < len(old) else _entry("")) for n in range(start, length))
+        lines = (
+            new.get(n) or (old[n] if n < len(old) else _entry("")) for n in range(start, length)
+        )
         self._reading.splice(start, list(lines))
         self._revision = revision
 
@@ -262,7 +264,9 @@ class _StoredStory(Story):
 
     def _changed(self, db: sqlite3.Connection) -> dict[int, str]:
         """The rows that have been written since we last caught up, by index."""
-        query = "SELECT line - 1, entry FROM lines INDEXED BY changes WHERE story = ? AND revision > ?"
+        query = (
+            "SELECT line - 1, entry FROM lines INDEXED BY changes WHERE story = ? AND revision > ?"
+        )
         return dict(db.execute(query, [self._id, self._revision]))
 
     def _write(self, db: sqlite3.Connection, rows: Iterable[tuple[int, str]]) -> int:

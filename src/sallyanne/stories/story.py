@@ -1,6 +1,6 @@
 """The one object that every part shares: a story, which can be added to and asked at any time."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
@@ -230,6 +230,12 @@ class _Known:
 
     def __contains__(self, name: object) -> bool:
         return name in self._story.people
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._story.people)
+
+    def __len__(self) -> int:
+        return len(self._story.people)
 
 
 def read(
