@@ -3,7 +3,6 @@
 python tests/fuzzing.py TARGET SECONDS [SEED]
 """
 
-import itertools
 import json
 import random
 import re
@@ -18,8 +17,8 @@ from sallyanne.datasets import loading
 from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.replies import Replies
+from sallyanne.english.sentences import split
 from sallyanne.stories import llm_prompt, reading_json
-from sallyanne.teaching.examples import Corpus
 
 HERE = Path(__file__).parent
 CASES = [json.loads(line) for line in (HERE / "everyday.jsonl").read_text("utf-8").splitlines()]
@@ -84,34 +83,20 @@ def use(story, question):
     sallyanne.view(story)
 
 
-def sampled(chance, corpus, register, count):
-    """Training sentences, with few enough names that they meet."""
-    examples = (example for example in iter(lambda: corpus.example(chance), None))
-    return [
-        " ".join(e.words)
-        for e in itertools.islice((e for e in examples if e.register == register), count)
-    ]
+def sampled(chance, register, count):
+    if register == "question":
+        return [case["question"] for case in chance.choices(CASES, k=count)]
+    return chance.choices([line for case in CASES for line in split(case["story"])], k=count)
 
 
 def targets():
-    corpus = Corpus(HERE.parent / "phrasings")
-    few = {
-        "women": ["Ann"],
-        "men": ["Bo"],
-        "things": ["key"],
-        "containers": ["tin", "bag"],
-        "rooms": ["hall", "shed"],
-    }
-    corpus.fillers.lists |= few
-
     def prose(chance, path):
-        texts = [" ".join(sampled(chance, corpus, "story", 6)), chance.choice(CASES)["story"]]
-        use(sallyanne.load(saved(chance, path, texts)), *sampled(chance, corpus, "question", 1))
+        texts = [" ".join(sampled(chance, "story", 6)), chance.choice(CASES)["story"]]
+        use(sallyanne.load(saved(chance, path, texts)), *sampled(chance, "question", 1))
 
     def transcript(chance, path):
         said = "\n".join(
-            f"{chance.choice(['Ann', 'Bo', 'Cy'])}: {s}"
-            for s in sampled(chance, corpus, "speech", 4)
+            f"{chance.choice(['Ann', 'Bo', 'Cy'])}: {s}" for s in sampled(chance, "speech", 4)
         )
         story = sallyanne.load(saved(chance, path, [TURNS, said]))
         use(story, "Does Ann know about the key?")
@@ -124,7 +109,7 @@ def targets():
             case["story"],
             count=1,
         )
-        asked = [case["question"], *sampled(chance, corpus, "question", 2)]
+        asked = [case["question"], *sampled(chance, "question", 2)]
         told = sallyanne.read(f"Bo put the key in the tin. {story} Bo moved it to the bag.")
         told.ask(
             damaged(chance, asked),
@@ -140,7 +125,8 @@ def targets():
 
     def story_json(chance, path):
         kept = [
-            (HERE / "stored" / name).read_text() for name in ("story-1.jsonl", "reading-1.json")
+            (HERE / "stored" / name).read_text()
+            for name in ("story-1.jsonl", "reading-1.json", "story-2.jsonl", "reading-2.json")
         ]
         story = sallyanne.load(saved(chance, path, [*kept, json.dumps(CHAT)]))
         use(story, "Where is the key?")

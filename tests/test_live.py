@@ -176,7 +176,7 @@ def test_a_newer_or_damaged_file_is_refused(tmp_path, write, change, message):
         sallyanne.load(write("t.jsonl", change(rows)))
 
 
-def test_a_failed_save_leaves_the_old_file(tmp_path):
+def test_a_failed_save_leaves_the_old_file(tmp_path, fake):
     story = Story(LINES)
     story.save(path := tmp_path / "s.jsonl")
     story.add({"role": "user", "content": "Hi.", "handle": {1, 2}})

@@ -320,7 +320,7 @@ def grouped(parts: Sequence[Part], texts: Sequence[str]) -> list[list[Part]] | N
     """The parts of each text, or None if they were made of other words."""
     groups, rest = [], iter(parts)
     for whole in texts:
-        left, group = whole.replace(" ", ""), []
+        left, group = whole.replace(" ", ""), list[Part]()
         while left or not group:
             part = next(rest, None)
             if part is None or not left.startswith(text := part.text.replace(" ", "")):

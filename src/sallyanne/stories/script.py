@@ -155,7 +155,7 @@ class Script:
         self._fold(start, decides=decides)
         if old != self._audiences(range(end - LOOK_BACK, end)):
             later = range(end, min(end + _FURTHEST, len(self.lines)))
-            if (index := next((n for n in later if _readable(self.lines[n])), None)) is not None:
+            for index in islice((n for n in later if _readable(self.lines[n])), 1):
                 self._entries[index] = stale(self._entries[index])
                 self._fold(index, decides=decides)
 
