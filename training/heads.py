@@ -170,6 +170,9 @@ class Bearings(nn.Module):
         self.option = dense(TOKEN, STATE)
         self.fits = nn.Sequential(dense(3 * STATE + 3, STATE), nn.Linear(STATE, 1))
         self.overlap = nn.Parameter(torch.tensor([1.0, 0.0, 1.0]))
+        self.rivalry = nn.Parameter(torch.tensor([0.1]))
+        self.standing = nn.Linear(7, STATE, bias=False)
+        self.standing.weight.data *= 0.3
         self.verdict = nn.Sequential(dense(3 * STATE, STATE), nn.Linear(STATE, 2))
         self.form = nn.Linear(TOKEN, 2 + DEEPEST + 1)
         self.thinkers = nn.Linear(TOKEN, DEEPEST)
@@ -195,21 +198,28 @@ class Bearings(nn.Module):
         pointers = pointers + _NEVER * (1 - clauses.amax(0))  # [4, C, T]
         value = (pointers[0].softmax(1) + pointers[1].softmax(1)) / 2
 
-        # The last row stands for having seen no clause at all.
-        nothing = self.nothing(queries[:1])
-        rows = torch.cat([torch.cat([x, value @ tokens], 1), nothing.repeat(1, 2)])
-        rows, options = self.valued(rows), self.option(queries)
+        bears = self.bears(x)[:, 0] - 1.5
         telling = (shared / shared[1:].sum(0).clamp(min=1) ** 2).T  # [T, 1 + K]
         overlap = torch.stack([value @ shared.T, pooled(clauses, telling), value @ telling], 2)
+        standing = _standing(bears.detach(), (value @ lower).detach())
+        rows = self.valued(torch.cat([x, value @ tokens], 1))
+        rows = rows + 8 * self.standing(torch.cat([overlap[:, 0], standing], 1))
+
+        # The last row stands for having seen no clause at all.
+        rows = torch.cat([rows, self.valued(self.nothing(queries[:1]).repeat(1, 2))])
         overlap = torch.cat([overlap, overlap[:1] * 0])  # [C + 1, 1 + K, 3]
+        options = self.option(queries)
         left, right = rows[:, None] + 0 * options, options + 0 * rows[:, None]
         pairs = torch.cat([left, right, left * right], 2)
         fits = self.fits(torch.cat([pairs, 3 * overlap], 2))[..., 0] + 2 * overlap @ self.overlap
+        # A choice that fits one clause is the less likely for a clause with another value.
+        rivals = bears.detach().sigmoid()[None]
+        fits = fits - 4 * self.rivalry * (rivals @ fits[:-1] / (rivals.sum() + 0.5))
         verdict = self.verdict(pairs[:, 0])
         thinkers = (self.thinkers(tokens).T + _NEVER * (1 - asked[:1])).log_softmax(1)
         return {
             "mentions": logits,
-            "bears": self.bears(x)[:, 0] - 1.5,
+            "bears": bears,
             "manners": self.manner(x),
             "values": pointers[:2],
             "speakers": among(pointers[2], meant),  # [C, P]
@@ -219,3 +229,12 @@ class Bearings(nn.Module):
             "form": self.form(queries[0]),  # Yes or no; at first; then each length of chain.
             "chain": among(thinkers, meant),  # [DEEPEST, P]
         }
+
+
+def _standing(bears: Tensor, values: Tensor) -> Tensor:
+    """[C, 4]: whether each clause is the first or the last to bear, and has that one's value."""
+    misses = nn.functional.logsigmoid(-bears)
+    ends = torch.stack([misses.cumsum(0) - misses, misses.sum() - misses.cumsum(0)], 1).exp()
+    values = nn.functional.normalize(values, dim=1)
+    alike = (values @ values.T) ** 2 @ (ends * bears.sigmoid()[:, None])
+    return torch.cat([ends, alike], 1)

@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 from training import marks
+from training.composing import compose
 from training.examples import Asked, Example, lines
 from training.marks import MarkedStory, Topic
 from training.network import Lesson
@@ -37,9 +38,7 @@ class Teacher:
         self.seed, self.seen, self._composed, self._share = seed, seen, composed, share
         self._rng = Random(f"{seed} {seen.total()}")
         self._names = {
-            pronouns: re.findall(
-                r"\w+", next(HERE.parent.rglob(f"words/{kind}.txt")).read_text("utf-8")
-            )
+            pronouns: re.findall(r"\w+", (HERE / f"phrasings/words/{kind}.txt").read_text("utf-8"))
             for kind, pronouns in (("women", "[Ss]he|[Hh]er"), ("men", "[Hh]e|[Hh]i[ms]"))
         }
 
@@ -53,8 +52,6 @@ class Teacher:
         chosen = ranked[: round(stories * (1 - self._composed))]
         self.seen.update(map(_key, chosen))
         while len(chosen) < stories:
-            from training.composing import compose
-
             chosen += marks.parse(compose(self.seed, self.seen["composed"]), "composed", [])
             self.seen["composed"] += 1
         lessons = sorted(map(self._lesson, chosen), key=lambda each: len(each[0].window.ids))
