@@ -140,7 +140,8 @@ class Example:
         marked = {mark.part for asked in self.story.questions for mark in asked.topic.marks}
         is_chat = any(passage.speaker for passage in self.window.passages)
         rest = 2 * _UNMARKED_WEIGHT if is_chat else _UNMARKED_WEIGHT
-        return np.array([1 if part in marked else rest for part in self.parts], np.float32)
+        weights = [1 if part in marked else rest for part in self.parts]
+        return np.where([self.story.parts[n].unmarked for n in self.parts], 0, weights).astype("f")
 
     def idle(self) -> Array:
         """[clauses]: 1, 0, or -1 where the marks do not say."""

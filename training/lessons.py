@@ -11,10 +11,12 @@ from training.composing import compose
 from training.examples import Asked, Example, lines
 from training.marks import MarkedStory, Topic
 from training.network import Lesson
+from training.varying import renamed, spliced
 
 HERE = Path(__file__).parent
-HELD_OUT = re.compile(r"facts-.*|fresh-.*|things-6|long-6|talk-6")
+HELD_OUT = re.compile(r"fresh-.*|(?:facts|things|long|talk)-6")
 """The files on which settings are chosen and doubt is calibrated."""
+_SPLICED = 0.4
 _NO_ANSWER = (
     "Why did {} do it?",
     "How does {} feel?",
@@ -48,7 +50,12 @@ class Teacher:
         self._stories = [
             s for s in corpus(held_out=False) if Random(s.source).random() < self._share
         ]
-        ranked = sorted(self._stories, key=lambda s: self.seen[_key(s)] + 1.5 * rng.random())
+        ranked = sorted(
+            self._stories,
+            key=lambda s: (
+                self.seen[_key(s)] / (1 + 0.5 * (len(_topics(s)) > 1)) + rng.random() * 1.5
+            ),
+        )
         chosen = ranked[: round(stories * (1 - self._composed))]
         self.seen.update(map(_key, chosen))
         while len(chosen) < stories:
@@ -64,12 +71,18 @@ class Teacher:
 
     def _lesson(self, story: MarkedStory) -> Lesson:
         rng = self._rng
-        story = self._renamed(story) if rng.random() < 0.5 else story
+        story = renamed(story, self._names, rng) if rng.random() < 0.5 else story
+        other = next(filter(_is_spliceable, rng.choices(self._stories, k=20)), None)
+        if other and _is_spliceable(story) and rng.random() < _SPLICED:
+            story = spliced(story, other, rng)
         count = len(lines(story))
         is_cut = count > 9 and rng.random() < 0.15
         example = Example(story, rng.randrange(count // 2) if is_cut else 0)
-        wanted = 1 + (rng.random() < (0.6 if len(example.window.ids) < 150 else 0.25))
-        questions = rng.sample(story.questions, min(wanted, len(story.questions)))
+        if len(topics := _topics(story)) > 1:
+            questions = [rng.choice(on_topic) for on_topic in rng.sample(topics, 2)]
+        else:  # Yes or no and choices are slower to learn than values.
+            weights = [1 + 1.5 * bool(each.yes_if or each.choices) for each in story.questions]
+            questions = rng.choices(story.questions, weights) if weights else []
         asked = [self._asked(example, question) for question in questions]
         drafts = rng.sample(story.drafts, min(2, len(story.drafts)))
         return example, asked + [example.ask_draft(*draft) for draft in drafts]
@@ -92,33 +105,20 @@ class Teacher:
             question = replace(question, choices={})
         return example.ask(question, rng)
 
-    def _renamed(self, story: MarkedStory) -> MarkedStory:
-        """Each first name whose pronouns the marks show gives way to another of its kind."""
-        text, names = " ".join(part.text for part in story.parts), {}
-        for number, name in enumerate(story.people, 1):
-            for pronouns, others in self._names.items():
-                fits = name in others or re.search(rf"\b(?:{pronouns})\^{number}\b", text)
-                new = self._rng.choice(others)
-                is_free = new not in text and new not in names.values()
-                if fits and is_free and re.fullmatch("[A-Z][a-z]+", name):
-                    names[name] = new
-        if not names:
-            return story
-        pattern = re.compile(rf"\b(?:{'|'.join(names)})\b")
-        renamed: MarkedStory = _swapped(story, lambda s: pattern.sub(lambda m: names[m[0]], s))
-        return renamed
-
 
 def _key(story: MarkedStory) -> str:
     return f"{story.source} {story.name}"
 
 
-def _swapped(value, swap):
-    """A copy in which every string has gone through `swap`."""
-    if isinstance(value, str):
-        return swap(value)
-    if isinstance(value, dict):
-        return {swap(key): _swapped(each, swap) for key, each in value.items()}
-    if isinstance(value, list | tuple | set | frozenset):
-        return type(value)(_swapped(each, swap) for each in value)
-    return replace(value, **_swapped(vars(value), swap)) if hasattr(value, "__dict__") else value
+def _topics(story: MarkedStory) -> list[list[marks.MarkedQuestion]]:
+    """The questions on each topic."""
+    topics = dict.fromkeys(question.topic for question in story.questions)
+    return [[each for each in story.questions if each.topic == topic] for topic in topics]
+
+
+def _is_spliceable(story: MarkedStory) -> bool:
+    """Whether it is short narration with one topic, whose people have names."""
+    is_named = all(person.istitle() and person != "I" for person in story.people)
+    is_turns = any(part.new_line and ": " in part.text for part in story.parts)
+    is_short = len(story.parts) < 9 and not any(part.events for part in story.parts)
+    return is_named and is_short and not is_turns and len(_topics(story)) == 1

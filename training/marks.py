@@ -26,6 +26,8 @@ class MarkedPart:
     """Each secret watcher, with those who saw them watch."""
     events: tuple[Happening, ...] = ()
     idle: bool = False
+    unmarked: bool = False
+    """Whether its witnesses are not to be learned from."""
 
     def covers(self, chain: list[str]) -> bool:
         for depth, person in enumerate(chain):

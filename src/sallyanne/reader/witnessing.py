@@ -126,7 +126,7 @@ def names_in(text: Tokens, words: Arrays) -> list[str]:
     """The people whom the network finds named in a text."""
     chances, spans = softmax(words["person"]), list[list[int]]()
     for token in np.flatnonzero(chances[1:-1, 0] < 0.5) + 1:
-        if spans and spans[-1][1] == token - 1 and chances[token, 2] > chances[token, 1]:
+        if spans and spans[-1][1] == token - 1:
             spans[-1][1] = token
         else:
             spans.append([token, token])
