@@ -1,88 +1,111 @@
-"""The cost of a turn in a long conversation among 20 people.
+"""The cost of each call on a long conversation among 20 people.
 
-python benchmarks/live.py
+python benchmarks/live.py [TURNS]
+
+Each is timed at TURNS, by default 10,000, and at a tenth of that. Only the turns just before each
+mark have their presence inferred, since reading all the rest would change no cost.
 """
 
 import random
 import statistics
+import sys
+import tempfile
 import time
-from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
 
 import sallyanne
 
-PEOPLE = [
-    "Ada",
-    "Bram",
-    "Cleo",
-    "Dev",
-    "Elsa",
-    "Finn",
-    "Gia",
-    "Hugo",
-    "Iris",
-    "Jon",
-    "Kit",
-    "Lio",
-    "Mina",
-    "Noor",
-    "Otto",
-    "Pia",
-    "Ravi",
-    "Sefa",
-    "Tom",
-    "Uma",
-]
+PEOPLE = "Ada Bram Cleo Dev Elsa Finn Gia Hugo Iris Jon Kit Lio Mina Noor Otto Pia Ravi Sefa Tom Uma"
+CAST = PEOPLE.split()
 THINGS = ["key", "map", "lantern", "ring", "letter"]
 PLACES = ["drawer", "chest", "basket", "safe", "barrel", "cupboard"]
 TOPICS = ["harvest", "wedding", "bridge", "tax", "storm", "market"]
-TURNS, WINDOW = (1_000, 10_000), 300
+QUESTION = "Where does Ada think Bram thinks the key is?"
+DRAFT = "So the map is in the barrel, is it?"
+chance = random.Random(0)
 
 
-def words(chance: random.Random, turn: int) -> str:
-    """The numbers keep the reader's cache of sentences from helping."""
+def message() -> dict[str, str]:
+    """The numbers keep any cache of sentences from helping."""
     thing, place, topic = (chance.choice(names) for names in (THINGS, PLACES, TOPICS))
+    number = chance.randrange(10**6)
     options = {
-        f"I heard {turn} different stories about the {topic} today, and none of them was good.": 14,
-        f"I put the {thing} in the {place} {turn} seconds ago.": 4,
-        f"Sorry, I have to go now, it is {turn} steps to my house.": 1,
-        f"I'm back, after {turn} steps.": 1,
+        f"I heard {number} stories about the {topic} today, and none of them was good.": 14,
+        f"I put the {thing} in the {place} {number} seconds ago.": 4,
+        f"Sorry, I have to go now, it is {number} steps to my house.": 1,
+        f"I'm back, after {number} steps.": 1,
     }
-    return chance.choices(list(options), list(options.values()))[0]
+    content = chance.choices(list(options), list(options.values()))[0]
+    return {"role": "user", "name": chance.choice(CAST), "content": content}
 
 
-def measure(read: bool) -> dict[tuple[str, int], list[float]]:
-    """Each addition is followed by a question, which also pays for tracking the new line."""
-    chance, story = random.Random(0), sallyanne.Story(cast=PEOPLE)
+def median(call: Callable[[], object], times: int, before: Callable[[], object] = list) -> float:
+    """In milliseconds."""
+    costs = []
+    for _ in range(times):
+        before()
+        start = time.perf_counter()
+        call()
+        costs.append(1000 * (time.perf_counter() - start))
+    return statistics.median(costs)
+
+
+def costs(story: sallyanne.Story, turns: int) -> dict[str, float]:
+    """A story is read only when it is needed, so each change is followed by a look at `people`."""
+
+    def stated() -> object:
+        return story.add(message(), witnesses=chance.sample(CAST, 5), read=False), story.people
+
+    def inferred() -> object:
+        return story.add(message()), story.people
+
+    def undo() -> object:
+        return story.undo(), story.people
+
+    def ask() -> object:
+        return story.ask(QUESTION)
+
     for thing in THINGS:
         story.add(sallyanne.events.Place(thing, PLACES[0]))
-    costs = defaultdict[tuple[str, int], list[float]](list)
-    for turn in range(1, max(TURNS) + 1):
-        speaker, first, second = chance.sample(PEOPLE, 3)
-        message = {"role": "user", "name": speaker, "content": words(chance, turn)}
-        audience = None if read else chance.sample(PEOPLE, 5)
-        question = f"Where does {first} think {second} thinks the {chance.choice(THINGS)} is?"
-        start = time.perf_counter()
-        story.add(message, witnesses=audience, read=read)
-        added = time.perf_counter()
-        answer = story.ask(question)
-        asked = time.perf_counter()
-        assert answer.status == "answered", answer
-        for mark in TURNS:
-            if mark - WINDOW < turn <= mark:
-                costs["add", mark].append(added - start)
-                costs["ask", mark].append(asked - added)
-    return costs
+    while len(story) < turns:
+        stated()
+    few = min(turns // 10 + 1, 9)
+    return {
+        "add, stated": median(stated, 20 * few),
+        "ask after that": median(ask, 20 * few, stated),
+        "undo, stated": median(undo, 20 * few, stated),
+        "ask after undo": median(ask, few, lambda: (stated(), ask(), undo())),
+        "add, inferred": median(inferred, few),
+        "undo, inferred": median(undo, few, inferred),
+        "prompt of 2,000 tokens": median(lambda: story.prompt("Ada", budget=2000), few),
+        "leaks": median(lambda: story.leaks(DRAFT, speaker="Ada"), few),
+    }
+
+
+def reopening(path: Path, turns: int) -> tuple[float, float]:
+    """The milliseconds to read so many turns, and to open them again."""
+
+    def look() -> None:
+        with sallyanne.Store(path) as store:
+            store.story("inn").perspective("Ada")
+
+    with sallyanne.Store(path) as store:
+        store.keep("inn", sallyanne.Story([message() for _ in range(turns)], cast=CAST))
+    return median(look, 1), median(look, 1)
 
 
 if __name__ == "__main__":
-    print(f"Median (and mean) ms over the {WINDOW} turns up to each mark")
-    for title, read in (("learned reader", True), ("given audience, no reading", False)):
-        costs = measure(read)
-        for action in ("add", "ask"):
-            medians = [1000 * statistics.median(costs[action, mark]) for mark in TURNS]
-            means = [1000 * statistics.mean(costs[action, mark]) for mark in TURNS]
-            cells = [
-                f"turn {t:,}: {m:.3f} ({a:.3f})"
-                for t, m, a in zip(TURNS, medians, means, strict=True)
-            ]
-            print(f"{action}, {title}: {'; '.join(cells)}; ratio {medians[1] / medians[0]:.2f}")
+    most = int(sys.argv[1]) if sys.argv[1:] else 10_000
+    with tempfile.TemporaryDirectory() as folder, sallyanne.Store(Path(folder, "a.db")) as store:
+        kinds = {
+            "In memory": lambda name: sallyanne.Story(cast=CAST),
+            "In a store": lambda name: store.story(name, cast=CAST),
+        }
+        for title, start in kinds.items():
+            print(f"{title}: median ms at turn {most // 10:,} and at turn {most:,}")
+            early, late = (costs(start(str(turns)), turns) for turns in (most // 10, most))
+            for name, cost in late.items():
+                print(f"  {name:24}{early[name]:9.3f}{cost:9.3f}  x{cost / early[name]:.2f}")
+        read, again = reopening(Path(folder, "b.db"), most // 5)
+        print(f"{most // 5:,} turns: read in {read:,.0f} ms, reopened in {again:,.0f} ms")
