@@ -16,7 +16,7 @@ from pathlib import Path
 
 import sallyanne
 
-PEOPLE = "Ada Bram Cleo Dev Elsa Finn Gia Hugo Iris Jon Kit Lio Mina Noor Otto Pia Ravi Sefa Tom Uma"
+PEOPLE = "Ada Bram Cleo Dev Elsa Finn Gia Hugo Iris Jon Kit Lio Mina Noor Otto Pia Ravi Sy Tom Uma"
 CAST = PEOPLE.split()
 THINGS = ["key", "map", "lantern", "ring", "letter"]
 PLACES = ["drawer", "chest", "basket", "safe", "barrel", "cupboard"]

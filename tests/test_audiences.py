@@ -326,3 +326,44 @@ def test_a_draft_is_checked_against_what_its_speaker_missed(monkeypatch, run, tm
     for draft, name in (("heron", "Odo"), ("egret", "Wren"), ("Hello", "Wren")):
         clean = run("leaks", path, draft, "--as", name, "--json")
         assert (clean.status, clean.json) == (0, {"leaks": []})
+
+
+def test_names_that_differ_by_a_mark_are_two_people_in_a_question():
+    cast = ["user_1", "user-1", "Ann"]
+    story = Story(
+        [e.Place("key", "tin"), e.Move("Ann", "key", "bag", witnesses=["user-1"])], cast=cast
+    )
+    answers = [story.ask(f"Where does {name} think the key is?").answer for name in cast[:2]]
+    assert answers == ["tin", "bag"]
+    with pytest.raises(SallyanneError, match="could be user_1 or user-1"):
+        story.perspective("USER 1")
+
+
+def test_a_character_may_be_named_like_a_narrator():
+    message = {"role": "system", "name": "Referee", "content": "The heron wins."}
+    assert having(told(message)) == CAST
+    assert having(told(message, cast=[*CAST, "Referee"])) == ["Referee"]
+
+
+def test_strict_mode_lets_plain_talk_through_and_says_if_there_is_no_scene():
+    assert having(told("Mara: *smiles* I think user_1 knows of the heron.", strict=True)) == CAST
+    story = told("Mara: heron", "Odo: Hello.", strict=True, cast=())
+    assert having(story) == ["Mara"] and len(story.warnings) == 1
+
+
+def test_someone_who_joins_or_leaves_misses_what_is_said_meanwhile():
+    story = told(
+        say("Mara", "heron"),
+        say("Wren", "egret", set={"joins": "Wren"}),
+        {"set": {"leaves": "Wren"}},
+        say("Mara", "stork"),
+        say("Wren", "Here again."),
+        say("Mara", "crane"),
+        cast=(),
+    )
+    assert [len(having(story, word)) for word in ("heron", "egret", "stork", "crane")] == [
+        1,
+        2,
+        1,
+        2,
+    ]

@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -178,3 +179,15 @@ def test_a_missing_extra_is_named_with_its_remedy(write):
     result = python(code, "ask", write("s.txt", STORY), QUESTION, "--model", "x")
     assert result.returncode == 2
     assert "pip install '.[neural]'" in result.stderr and "Traceback" not in result.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("to_file", [False, True])
+def test_a_full_disk_gives_one_line(write, to_file):
+    story = write("s.txt", "Ann put the key in the tin.")
+    arguments = ["view", story, "-o", "/dev/full"] if to_file else ["read", story]
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "sallyanne", *arguments]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and done.stderr.count("\n") == 1
+    assert "No space left" in done.stderr

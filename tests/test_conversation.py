@@ -1,4 +1,4 @@
-"""Who hears what, and what each may be shown."""
+"""Who hears what where the reader has to infer it. `test_audiences` has what is exact."""
 
 import json
 
@@ -158,8 +158,9 @@ def test_the_part_of_a_sentence_that_was_not_perceived_stays_out():
     assert story.perspective("Ann")[1:] == ["Ann leaves."]
 
 
-def test_a_line_in_doubt_stays_out():
-    story = sallyanne.read("Ann and Bo are in the hall. Bo versteckt heimlich einen Schlüssel.")
+def test_narration_that_nothing_could_read_stays_out():
+    text = "Ann and Bo are in the hall. Bo versteckt heimlich einen Schlüssel."
+    story = sallyanne.read(text, reader="patterns")
     assert story.unread == (2,) and story.perspective("Ann") == ["Ann and Bo are in the hall."]
 
 
@@ -190,7 +191,7 @@ turns = st.tuples(
 @settings(max_examples=80)
 @given(st.lists(turns, max_size=16))
 def test_a_perspective_holds_all_that_was_witnessed_and_nothing_else(turns):
-    story, present, witnessed = sallyanne.Story(cast=CAST), set(CAST), []
+    story, present, witnessed = sallyanne.Story(cast=CAST, reader="patterns"), set(CAST), []
     for number, (kind, person, other) in enumerate(turns):
         words, audience = f"My number is {number}.", None
         if kind == "given":
@@ -268,7 +269,7 @@ def test_a_models_reasoning_stays_its_own(fields, read):
     ],
 )
 def test_chat_logs_are_conversations(log):
-    assert len(sallyanne.read(log).perspective("Bob")) == 2
+    assert len(sallyanne.read(log, reader="patterns").perspective("Bob")) == 2
 
 
 def test_people_who_come_or_go_together_all_perceive_it():

@@ -98,7 +98,9 @@ def test_an_irrelevant_sentence_is_not_unread():
 
 
 def test_not_knowing_is_never_concluded_from_a_story_with_unread_lines():
-    story = sallyanne.read(f"{SCENE} Uma is in the yard. Word reaches Uma somehow.")
+    story = sallyanne.read(
+        f"{SCENE} Uma is in the yard. Word reaches Uma somehow.", reader="patterns"
+    )
     answer = story.ask("Where does Uma think the key is?")
     assert answer.status == "unreadable" and "line 4" in answer.error
 

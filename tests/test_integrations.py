@@ -9,9 +9,11 @@ import yaml
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from mcp import Client, StdioServerParameters
 
+from sallyanne import Store
 from sallyanne.datasets.replies import judge
 from sallyanne.integrations import inspect_tasks
 from sallyanne.integrations.lm_eval import process_results
+from sallyanne.integrations.mcp_server import server
 
 STORY = "Mina put the key in the tin. Mina left. Theo moved the key to the sack."
 ROWS = [
@@ -82,6 +84,38 @@ def test_the_mcp_server_with_the_real_client(tmp_path):
     assert seen.structured_content["false_beliefs"][0]["actual"] == "sack"
     assert undone.structured_content == {"lines": 3}
     assert asyncio.run(session(look))[0].structured_content["missed"] == [3]
+
+
+def test_the_mcp_server_keeps_secrets():
+    async def session(*calls):
+        with Store(":memory:") as store:
+            async with Client(server(store)) as client:
+                tools = (await client.list_tools()).tools
+                return tools, [await client.call_tool(n, {"story": "s", **a}) for n, a in calls]
+
+    def add(text, **more):
+        return "add", {"speaker": "Ann", "text": text, "read": False, **more}
+
+    tools, (*_, typo, run_together, _, _, bos, cys, forked) = asyncio.run(
+        session(
+            add("heron", to=["Bo"], cast=["Ann", "Bo", "Cy"]),
+            add("egret", audience="Cy"),
+            add("stork", visible=["Bo"]),
+            add("crane", to="Bo, Cy"),
+            ("fork", {"name": "t", "line": 1}),
+            ("edit", {"line": 1, "speaker": "Ann", "text": "ibis"}),
+            ("prompt", {"person": "Bo"}),
+            ("prompt", {"person": "Cy"}),
+            ("prompt", {"person": "Bo", "story": "t"}),
+        )
+    )
+    assert typo.is_error and "has no 'visible'" in typo.content[0].text and run_together.is_error
+    heard = [[m["content"] for m in r.structured_content["messages"]] for r in (bos, cys, forked)]
+    assert heard == [["Ann: ibis"], ["Ann: egret"], ["Ann: heron"]]
+    assert {t.name for t in tools if t.annotations.destructive_hint} == {"undo", "edit"}
+    assert {t.name for t in tools if not t.annotations.read_only_hint} == {
+        *("add", "set", "undo", "edit", "fork")
+    }
 
 
 def last_place(messages, *_):

@@ -74,7 +74,7 @@ def cut(line: Said, witnesses: tuple[str, ...] | None, scene: Scene) -> Cut:
     speaker = None if line.kind == "narration" else _owner(line, scene, notes)
     own = () if speaker is None else (speaker,)
     scene.meet(own)
-    stated = _stated(line, witnesses, is_for_all, scene, notes)
+    stated = _stated(line, witnesses, scene, notes)
     is_for_all &= not scene.has_cast
     if line.message is not None and speaker is not None and line.kind != "result":
         for call in messages.calls_in(line.message):
@@ -98,6 +98,8 @@ def cut(line: Said, witnesses: tuple[str, ...] | None, scene: Scene) -> Cut:
     if scene.strict and any(piece.is_unclear for piece in pieces):
         notes.append(f"I cannot tell what is private in it, so only {speaker} has it")
         pieces = [Piece(piece.text, own, is_story=piece.is_story) for piece in pieces]
+    if scene.strict and any(piece.audience is None for piece in pieces) and scene.is_first_unset():
+        notes.append("it reaches nobody. In strict mode, give a cast, a scene or witnesses")
     return Cut(pieces, speaker, tuple(notes))
 
 
@@ -119,7 +121,7 @@ def _owner(line: Said, scene: Scene, notes: list[str]) -> str | None:
 
 
 def _stated(
-    line: Said, names: tuple[str, ...] | None, is_for_all: bool, scene: Scene, notes: list[str]
+    line: Said, names: tuple[str, ...] | None, scene: Scene, notes: list[str]
 ) -> tuple[str, ...] | None:
     """The people whom the host has named, in person or by their channel."""
     channel = line.message and line.message.get("channel")
@@ -128,8 +130,13 @@ def _stated(
             notes.append(f"there is no channel {channel!r}, so only its speaker has it")
             return ()
         return scene.channels[channel]
-    if names is None or is_for_all:
-        return names and tuple(scene.people)
+    return None if names is None else named(names, scene, notes)
+
+
+def named(names: tuple[str, ...], scene: Scene, notes: list[str]) -> tuple[str, ...]:
+    """The people in an audience, which may name channels, or everyone."""
+    if messages.is_everyone(names, scene.people):
+        return tuple(scene.people)
     if any(name not in scene.people for name in names):
         groups = ((n,) if n in scene.people else scene.channels.get(n, (n,)) for n in names)
         names = _joined(*groups)

@@ -100,9 +100,16 @@ def kind_of(message: Message) -> Kind:
     if role in NARRATORS:
         return "narration" if name.replace("_", " ") in _HOSTS else "card"
     # SillyTavern marks a message that is hidden from the prompt as a system one.
-    if message.get("is_system") is True or ("type" in message and _is_backstage(message)):
+    is_own = "type" in message and form("own_type").search(str(message["type"]))
+    if is_own or message.get("is_system") is True:
         return "backstage"
     return "narration" if name in NARRATORS else "turn"
+
+
+def is_card(message: Message, people: Container[str]) -> bool:
+    """Whether a system message that is named like a narrator's is a character's after all."""
+    name = speaker_of(message)
+    return name in people and name.lower() not in NARRATORS
 
 
 def calls_in(message: Message) -> list[str]:

@@ -33,7 +33,7 @@ class Scene:
         """Those whom the host has said to be in the scene, or out of it."""
         self._staged: dict[str, bool] = {}
         """Whether the tracker has them in a room."""
-        self._flags = {"closed": strict, "set": False, "staged": False}
+        self._flags = {"closed": strict, "set": False, "staged": False, "unstaged": True}
         self._log: list[tuple[dict[str, Any], str, Any]] = []
 
     @property
@@ -63,6 +63,12 @@ class Scene:
         """Whether the host has said anything of presence or senses."""
         return self._flags["set"]
 
+    def is_first_unset(self) -> bool:
+        """Whether the host has yet to put anyone in the scene. It is true only once."""
+        is_first = not (self._admitted or self._flags.get("warned"))
+        self.put(self._flags, "warned", True)
+        return is_first
+
     def meet(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.people:
@@ -88,6 +94,7 @@ class Scene:
             self.put(self._admitted, name, is_in)
             self._place(name, self.latest["room"] if is_in else None, typed=False)
         if changes or setting.senses:
+            self.put(self._flags, "unstaged", True)
             self.put(self._flags, "set", True)
         for name in ("channels", "senses", "languages"):
             for each, group in getattr(setting, name).items():
@@ -103,7 +110,9 @@ class Scene:
     def enter(self, person: str) -> None:
         """Whoever speaks to the room is in it, unless it is for the host to say."""
         self.meet([person])
-        if self._rooms.get(person) is None and not self.is_closed:
+        is_out = self._rooms.get(person) is None or not self._admitted.get(person, True)
+        if is_out and not self.is_closed:
+            self.put(self._flags, "unstaged", True)
             self.put(self._admitted, person, True)
             self._place(person, self.latest["room"], typed=False)
 
@@ -137,6 +146,7 @@ class Scene:
 
     def observe(self, witnesses: Collection[str]) -> None:
         """A reader has estimated who is there, which holds for lines that it does not read."""
+        self.put(self._flags, "unstaged", True)
         for person in self.people:
             if not self._typed.get(person):
                 self.put(self._rooms, person, self.latest["room"] if person in witnesses else None)
@@ -168,7 +178,10 @@ class Scene:
 
     def arrivals(self, line: int) -> Iterator[Event]:
         """What the tracker must be told before it can say who sees something."""
+        if not self._flags["unstaged"]:
+            return
         is_first = not self._flags["staged"]
+        self.put(self._flags, "unstaged", False)
         self.put(self._flags, "staged", True)
         for person, room in self._rooms.items():
             if room is not None and not self._staged.get(person):

@@ -24,7 +24,8 @@ class Names:
         groups: dict[Kind, Iterable[str]] = {"person": people, "room": rooms, "thing": things}
         for kind, group in groups.items():
             for name in filter(None, group):
-                names.learn(name, kind)
+                if names.learn(name, kind) != name and kind == "person":
+                    names._kinds[name] = kind  # "user_1" and "user-1" are two people.
         return names
 
     def __contains__(self, spelling: str) -> bool:
@@ -50,7 +51,7 @@ class Names:
 
     def find(self, name: str, kind: Kind | None = None) -> str:
         """The story's spelling of a name from a question."""
-        exact = self._spellings.get(words.key(name))
+        exact = name if name in self._kinds else self._spellings.get(words.key(name))
         if exact and kind in (None, self._kinds[exact]):
             return exact
         found = [] if exact else self._longer(name)

@@ -167,7 +167,9 @@ def _witnessed(passage: Passage, text: str, people: list[str], stances: Array) -
         if person not in speaker:
             perceives, seems = openly + secretly, openly + distracted
             groups.setdefault((perceives > 0.5, seems > 0.5), []).append(person)
-            doubts[person], of_others[person] = (round(min(p, 1 - p), 2) for p in (perceives, seems))
+            doubts[person], of_others[person] = (
+                round(min(p, 1 - p), 2) for p in (perceives, seems)
+            )
     keys = ((True, True), (True, False), (False, True))
     witnesses, secret, missing = (tuple(groups.get(key, ())) for key in keys)
     doubts, of_others = ({p: d for p, d in each.items() if d} for each in (doubts, of_others))

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from sallyanne.conversation.audiences import Piece, cut, said
+from sallyanne.conversation.audiences import Piece, cut, named, said
+from sallyanne.conversation.messages import is_card
 from sallyanne.conversation.scene import Scene
 from sallyanne.english.turns import stretches
 from sallyanne.english.words import key
@@ -25,6 +26,8 @@ from sallyanne.stories.patterned import Patterned, bare, clauses
 
 UNSURE = 0.5
 """A line with a greater doubt than this counts as unread."""
+_CROWD = 50
+"""In an exact story with more people than this, nobody notes who is about in case of a reader."""
 _QUOTED = re.compile(r'"[^"]*" ?')
 
 
@@ -75,8 +78,8 @@ class Teller:
         line.is_unread |= entry.unread
         line.notes += (f"it is left out, as {entry.damage[0]}",) if entry.damage else ()
         if len(scene.people) > known:
-            named = {person for event in line.events for person in people_in(event)}
-            if silent := tuple(p for p in [*scene.people][known:] if p not in named):
+            acting = {person for event in line.events for person in people_in(event)}
+            if silent := tuple(p for p in [*scene.people][known:] if p not in acting):
                 line.events.insert(0, Aside(silent, line=index + 1, witnesses=()))
                 line.told = [
                     t if t.causes is None else t._replace(causes=[n + 1 for n in t.causes])
@@ -87,7 +90,8 @@ class Teller:
     def _typed(self, entry: Entry) -> None:
         events, scene = self._given(entry), self._scene
         if entry.witnesses is not None:
-            audience = cut(said("-", None), entry.witnesses, scene).pieces[0].audience or ()
+            audience = named(entry.witnesses, scene, notes := list[str]())
+            self._line.notes = tuple(notes)
             events = [witnessed_by(event, audience) for event in events]
         if events:
             text = " ".join(write_event(event, scene.people) for event in events)
@@ -100,14 +104,14 @@ class Teller:
     def _words(self, entry: Entry, following: Sequence[Entry]) -> None:
         scene, line, words = self._scene, self._line, said(entry.text, entry.message)
         is_opening = not scene.latest["turns"]
+        if words.message and words.kind == "narration" and is_card(words.message, scene.people):
+            words = words._replace(kind="card")
         pieces, speaker, line.notes = cut(words, entry.witnesses, scene)
         line.speaker, self._is_bare = speaker, words.speaker is None
         if words.kind == "turn" and speaker and any(piece.audience is None for piece in pieces):
             scene.enter(speaker)
-            for other in (said(each.text, each.message) for each in following if is_opening):
-                if other.kind == "turn" and following[0].witnesses is None:
-                    name = other.speaker or ""  # Whoever answers the opening line heard it.
-                    scene.enter(name if other.message else scene.find(name) or name)
+            for other in following if is_opening else ():
+                self._answer(other)
         if entry.events is not None:
             return self._with_events(entry, pieces)
         is_corrected = bool(entry.estimate and entry.estimate.corrected)
@@ -130,6 +134,14 @@ class Teller:
             scene.meet(line.estimate.people)
             line.needs_reader |= is_corrected and speaker is None
         return None
+
+    def _answer(self, entry: Entry) -> None:
+        """Whoever answers the opening line heard it."""
+        words, scene = said(entry.text, entry.message), self._scene
+        is_open = words.kind == "turn" and entry.witnesses is None and entry.setting is None
+        name = words.speaker or ""
+        if is_open and name not in scene.people and (entry.message or not scene.find(name)):
+            scene.enter(name)
 
     def _with_events(self, entry: Entry, pieces: list[Piece]) -> None:
         """Given events belong to the words that most people have."""
@@ -184,15 +196,16 @@ class Teller:
         """Events that the people in their room perceive, which the tracker works out."""
         scene, line, causes = self._scene, self._line, []
         is_bound, near = scene.is_set or (scene.strict and not typed), set[str]()
+        is_noted = self._is_estimated or len(scene.people) <= _CROWD
         for event in events:
             if event.witnesses is None:
                 scene.name_room(event)
                 line.events += scene.arrivals(self._index + 1)
             doer = actor(event)
-            there = scene.hearers(doer) if is_bound or self._is_estimated else []
+            there = scene.hearers(doer) if is_bound or is_noted else []
             scene.meet(people_in(event))
             scene.follow(event, typed=typed)
-            if isinstance(event, Arrive) and (is_bound or self._is_estimated):
+            if isinstance(event, Arrive) and (is_bound or is_noted):
                 there = scene.hearers(doer)
             if is_bound and event.witnesses is None and not getattr(event, "to", ()):
                 is_speech = isinstance(event, Claim)
@@ -207,7 +220,7 @@ class Teller:
                 [n for n in claims if not getattr(line.events[n], "to", ())] or claims or causes
             )
         # Until the tracker has spoken, these witnesses only tell a reader who is about.
-        witnesses = tuple(p for p in scene.people if p in near) if self._is_estimated else ()
+        witnesses = tuple(p for p in scene.people if p in near) if is_noted else ()
         part = Part(passage.text, witnesses, events=tuple(events), idle=idle)
         line.told.append(Told(replace(passage, parts=(part,)), causes * is_shown, is_read))
 

@@ -66,7 +66,7 @@ def _turns(reading: Reading, person: str) -> Iterator[_Turn]:
         is_whole = line.speaker == person and not words.manner
         text = words.text if is_whole else in_words(seen, line.speaker, reading)
         first = line.told[0]
-        if words.kind == "card" or (
+        if (words.kind in ("card", "narration") and line.speaker) or (
             first.is_for_all and not first.passage.speaker and not first.is_read
         ):
             message = {"role": "system", "content": text}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sallyanne import limits
 from sallyanne.conversation.messages import is_everyone
+from sallyanne.english.markup import spans
 from sallyanne.english.names import Names
 from sallyanne.english.reader import PatternReader
 from sallyanne.english.turns import direction, turn
@@ -201,12 +202,17 @@ class Reading:
         from sallyanne.stories.perspective import Parts
 
         parts = Parts(self)
-        return [(n, each) for n in range(1, len(self.entries) + 1) for each in parts.passages(n)]
+        every = ((n, each) for n in range(1, len(self.entries) + 1) for each in parts.passages(n))
+        return [(n, each) for n, each in every if each.audience != () or not _is_comment(each)]
 
     def is_given(self, line: int) -> bool:
         """Whether a line's events were typed or corrected by the user, and so are no estimate."""
         entry = self.entries[line - 1]
         return entry.events is not None or "events" in getattr(entry.estimate, "corrected", ())
+
+
+def _is_comment(passage: Passage) -> bool:
+    return any(span.is_hidden for span in spans(passage.text))
 
 
 def _is_typed(entry: Entry) -> bool:

@@ -185,7 +185,17 @@ def _estimate_json(estimate: Estimate) -> dict[str, Any]:
     )
 
 
-def _estimate(data: object) -> Estimate:
+def _estimate(data: object) -> Estimate | None:
+    """A damaged reading is made again, unless it holds a user's corrections."""
+    try:
+        return _whole_estimate(data)
+    except SallyanneError:
+        if isinstance(data, dict) and data.get("corrected"):
+            raise
+        return None
+
+
+def _whole_estimate(data: object) -> Estimate:
     if not isinstance(data, dict) or not isinstance(parts := data.get("parts"), list):
         raise SallyanneError('"reading" is damaged. Remove it, and the line will be read again.')
     found, corrected = (people(data.get(key, ()), f'"{key}"') for key in ("people", "corrected"))

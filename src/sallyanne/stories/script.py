@@ -16,7 +16,7 @@ from sallyanne.stories.lines import Line, Teller, grouped, is_narrated
 from sallyanne.stories.patterned import Patterned
 
 _REACH = 12
-"""How many lines after a change are read again, and again for as long as their witnesses change."""
+"""How many lines from a change are read again, and then more while their witnesses change."""
 _CONTEXT, _FURTHEST = 40, 400
 """How many passages the reader is shown from before, and how many lines back they are sought."""
 _BY_RULES = (
@@ -51,6 +51,7 @@ class Script:
         self._marks: list[_Mark] = []
         self._unread: list[int] = []
         self._noted: list[int] = []
+        self._readable: list[int] = []
         self._pending: list[int] = []
         self._missing: str | None = None
         self._begin(None)
@@ -77,12 +78,17 @@ class Script:
         try:
             if self._is_learned and self._pending and self.is_exact:
                 self._try()
-            while self._is_learned and self._pending and not self.is_exact:
-                self._read_next()
+            if self._is_learned:
+                self._read_pending()
         except ReaderUnavailableError as error:
             self._missing, self._is_learned = str(error), False
             self._begin(None)
             self._fold(0)
+
+    @property
+    def _first(self) -> int:
+        """The index of the first line that is read, before which it matters not who reads."""
+        return self._readable[0] if self._readable else len(self.lines)
 
     def _begin(self, decisive: int | None) -> None:
         """`decisive` is the index of the line that makes the story an estimated one."""
@@ -91,11 +97,11 @@ class Script:
         self._teller = Teller(self.scene, self.patterned, is_estimated=is_estimated)
 
     def _fold(self, start: int, *, decides: bool = True) -> None:
-        if start and not self._marks[start - 1].turns:
+        if start and self.lines[start - 1].speaker and not self._marks[start - 1].turns:
             start -= 1  # The line after the opening one says who heard that.
         if decides and self._decisive is not None and start <= self._decisive:
             self._begin(None)
-            start = 0
+            start = min(start, self._first)
         entries, scene = self._entries, self.scene
         self._rewind(start := self.patterned.update(entries, start))
         for index in range(start, len(entries)):
@@ -103,7 +109,7 @@ class Script:
             self.lines.append(line := self._teller.line(entries, index))
             if self._decisive is None and _is_decisive(line):
                 self._begin(index)
-                return self._fold(0, decides=False)
+                return self._fold(min(index, self._first), decides=False)
             self._file(index, line)
         if len(self.events) > len(entries):
             del self.events[len(entries) :]
@@ -114,7 +120,7 @@ class Script:
         if start < len(self.lines):
             self.scene.rewind(self._marks[start].changes)
             del self.lines[start:], self._marks[start:]
-            for indexes in (self._unread, self._noted, self._pending):
+            for indexes in (self._unread, self._noted, self._readable, self._pending):
                 del indexes[bisect_left(indexes, start) :]
 
     def _file(self, index: int, line: Line) -> None:
@@ -125,42 +131,49 @@ class Script:
             self._unread.append(index)
         if line.notes:
             self._noted.append(index)
-        is_wanted = line.needs_reader if self._decisive is None else True
-        if is_wanted and (not line.estimate or line.estimate.is_stale) and _readable(line):
-            self._pending.append(index)
+        if any(told.is_read for told in line.told):
+            self._readable.append(index)
+            is_wanted = line.needs_reader or self._decisive is not None
+            if is_wanted and (not line.estimate or line.estimate.is_stale):
+                self._pending.append(index)
 
     def _try(self) -> None:
         """Find out whether the story can stay exact. A few odd sentences in a long one are read
         alone, and anything else in its context, which will then not need reading twice."""
         pending, size = list(self._pending), len(self.lines)
-        if size > _CONTEXT + 2 * len(pending) and not any(self.lines[n].speaker for n in pending):
+        is_long = size - self._first > _CONTEXT + 2 * len(pending)
+        if is_long and not any(self.lines[n].speaker for n in pending):
             self._read(pending, [])
             return self._fold(pending[0])
         self._begin(size)
-        self._fold(0, decides=False)
-        while self._pending:
-            self._read_next(decides=False)
-        return self._fold(0)
+        self._fold(self._first, decides=False)
+        self._read_pending(decides=False)
+        return self._fold(self._first)
 
-    def _read_next(self, *, decides: bool = True) -> None:
-        """Read the first run of lines that wait, with those around it."""
-        first = last = self._pending[0]
-        for index in self._pending:
-            if index > last + _CONTEXT:
-                break
-            last = index
-        start, end = max(first - LOOK_BACK, 0), min(last + 1 + _REACH, len(self.lines))
-        old = self._audiences(range(end - LOOK_BACK, end))
-        self._read(range(start, end), self._before(start))
-        self._fold(start, decides=decides)
-        if old != self._audiences(range(end - LOOK_BACK, end)):
-            later = range(end, min(end + _FURTHEST, len(self.lines)))
-            for index in islice((n for n in later if _readable(self.lines[n])), 1):
+    def _read_pending(self, *, decides: bool = True) -> None:
+        """Read each run of lines that wait, with those around it."""
+        reach = _REACH
+        while self._pending and not self.is_exact:
+            first = last = self._pending[0]
+            for index in self._pending:
+                if self._place(index) > self._place(last) + _CONTEXT:
+                    break
+                last = index
+            place, start = self._place(last), max(first - LOOK_BACK, 0)
+            reached = self._readable[place : place + reach][-LOOK_BACK:]
+            beyond, old = self._readable[place + reach :][:1], self._audiences(reached)
+            self._read(range(start, reached[-1] + 1), self._before(start))
+            self._fold(start, decides=decides)
+            for index in beyond if old != self._audiences(reached) else ():
                 self._entries[index] = stale(self._entries[index])
                 self._fold(index, decides=decides)
+                reach *= 2
+
+    def _place(self, index: int) -> int:
+        return bisect_left(self._readable, index)
 
     def _audiences(self, indexes: Iterable[int]) -> list[set[str]]:
-        lines = (self.lines[index] for index in indexes if index >= 0)
+        lines = (self.lines[index] for index in indexes)
         return [
             {p for t in n.told for part in t.passage.parts for p in part.witnesses} for n in lines
         ]
@@ -210,10 +223,6 @@ class Script:
             if self._entries[index].estimate != estimate:
                 self._entries[index] = replace(self._entries[index], estimate=estimate)
                 self.estimated.add(index)
-
-
-def _readable(line: Line) -> bool:
-    return any(told.is_read for told in line.told)
 
 
 def _is_decisive(line: Line) -> bool:
