@@ -367,3 +367,8 @@ def test_someone_who_joins_or_leaves_misses_what_is_said_meanwhile():
         1,
         2,
     ]
+
+
+def test_someone_whom_the_host_brings_in_was_not_there_before(fake):
+    lines = [say("Mara", "heron"), say("Odo", "Hm.", to="Zed"), {"set": {"joins": "Wren"}}]
+    assert having(Story([*lines, say("Wren", "Hello.")])) == ["Mara", "Odo"]

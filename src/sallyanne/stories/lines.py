@@ -1,7 +1,6 @@
 """Make one entry into passages and events, from what the host, the patterns and a reader say."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -21,6 +20,7 @@ from sallyanne.minds.events import (
     witnessed_by,
 )
 from sallyanne.reader.parts import Part, Passage
+from sallyanne.stories.bounding import bounded, grouped, thoughts
 from sallyanne.stories.entries import Entry, Estimate
 from sallyanne.stories.patterned import Patterned, bare, clauses
 
@@ -28,7 +28,7 @@ UNSURE = 0.5
 """A line with a greater doubt than this counts as unread."""
 _CROWD = 50
 """In an exact story with more people than this, nobody notes who is about in case of a reader."""
-_QUOTED = re.compile(r'"[^"]*" ?')
+
 
 
 class Told(NamedTuple):
@@ -241,13 +241,16 @@ class Teller:
 
     def _estimated(self, piece: Piece, parts: Sequence[Part], is_corrected: bool) -> None:
         scene, speaker, final = self._scene, self._line.speaker, []
-        thoughts = _thoughts(piece.text, speaker, parts)
+        inward = thoughts(piece.text, speaker, parts)
         for part in parts:
             for event in part.events:
                 if isinstance(event, Arrive):
                     scene.follow(event, typed=False)
-            if not is_corrected:
-                part = self._bounded(Piece("", part.witnesses) if part in thoughts else piece, part)
+            if not is_corrected and (piece.audience is None or part in inward):
+                part = bounded(part, piece, speaker, scene)
+            elif not is_corrected and piece.audience is not None:
+                audience = self._with_doers(piece.audience, part.events)
+                part = Part(part.text, audience, events=part.events, idle=part.idle)
             self._line.is_unread |= any(doubt > UNSURE for doubt in part.doubts.values())
             scene.meet((*part.witnesses, *part.secret, *part.distracted))
             final.append(part)
@@ -255,33 +258,6 @@ class Teller:
         if piece.audience is None and there - {speaker}:
             scene.observe(there | piece.barred)
         self._add(piece, final, not is_corrected)
-
-    def _bounded(self, piece: Piece, part: Part) -> Part:
-        """A reader's part, within what the host has stated."""
-        scene, speaker = self._scene, self._line.speaker
-        if piece.audience is not None:
-            audience = self._with_doers(piece.audience, part.events)
-            return Part(part.text, audience, events=part.events, idle=part.idle)
-        barred = piece.barred
-        if speaker is None and scene.senses:
-            barred = barred.union(*(scene.unseeing(actor(event)) for event in part.events))
-
-        def allowed(names: Iterable[str]) -> tuple[str, ...]:
-            return tuple(p for p in names if p not in barred and scene.allows(p, speaker))
-
-        own = () if speaker is None else (speaker,)
-        witnesses = tuple(dict.fromkeys((*own, *allowed(part.witnesses))))
-        secret, distracted = (
-            tuple(p for p in allowed(group) if p != speaker)
-            for group in (part.secret, part.distracted)
-        )
-        doubts, others = (
-            {person: table[person] for person in allowed(table) if person != speaker}
-            for table in (part.doubts, part.doubts_of_others)
-        )
-        return Part(
-            part.text, witnesses, secret, distracted, part.events, doubts, part.idle, others
-        )
 
     def _with_doers(self, audience: tuple[str, ...], events: Sequence[Event]) -> tuple[str, ...]:
         """Whoever acts in a sentence perceives it. A message goes only where it is sent."""
@@ -306,39 +282,9 @@ class Teller:
         line.told.append(Told(passage, None, is_read, is_for_all))
 
 
-def is_narrated(passage: Passage) -> bool:
-    """Whether a turn is told as a story is, with its speech in quotation marks."""
-    ends = passage.text[:1] + passage.text[-1:]
-    return passage.speaker is not None and '"' in ends and bool(_QUOTED.sub("", passage.text))
-
-
-def _thoughts(text: str, speaker: str | None, parts: Sequence[Part]) -> list[Part]:
-    """The narration in a turn that a reader keeps from everyone, though others have the rest."""
-    alone = [part for part in parts if (*part.witnesses, *part.secret) == (speaker,)]
-    if len(alone) == len(parts) or not is_narrated(Passage(text, speaker)):
-        return []
-    narration = _QUOTED.sub("\n", text)
-    return [part for part in alone if part.text in narration]
-
-
 def _uneventful(part: Part, speaker: str | None, line: int) -> Event:
     who: Any = {"secret": part.secret, "distracted": part.distracted}
     who["witnesses"] = (*part.witnesses, *part.distracted)
     if speaker is None:
         return Aside((), part.text, line=line, **who)
     return Claim(speaker, None, line=line, **who)
-
-
-def grouped(parts: Sequence[Part], texts: Sequence[str]) -> list[list[Part]] | None:
-    """The parts of each text, or None if they were made of other words."""
-    groups, rest = [], iter(parts)
-    for whole in texts:
-        left, group = whole.replace(" ", ""), list[Part]()
-        while left or not group:
-            part = next(rest, None)
-            if part is None or not left.startswith(text := part.text.replace(" ", "")):
-                return None
-            left = left[len(text) :]
-            group.append(part)
-        groups.append(group)
-    return groups if next(rest, None) is None else None

@@ -1,10 +1,12 @@
 """Cut a story down to what one person, or a chain, perceived."""
 
 import copy
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from sallyanne.conversation.messages import shared
@@ -20,6 +22,7 @@ from sallyanne.stories.entries import Addition
 from sallyanne.stories.lines import Told
 from sallyanne.stories.reading import Reading
 
+_JOINT = re.compile(r"^(?:and|but|then|while) (?:then )?|[,;:]$")
 Steps = list[tuple[Step, Moment]]
 
 
@@ -107,8 +110,14 @@ class Parts:
             if is_own or told.is_for_all:
                 seen.parts.append(told.passage.text)
             elif told.causes is None:
-                for part in told.passage.parts:
-                    (seen.parts if self.covers(chain, part) else seen.missed).append(part.text)
+                parts = told.passage.parts
+                missed = [part.text for part in parts if not self.covers(chain, part)]
+                seen.missed.extend(missed)
+                if not missed:
+                    seen.parts.append(told.passage.text)
+                elif parts[len(missed) :]:
+                    runs = groupby(parts, lambda part: self.covers(chain, part))
+                    seen.parts.extend(_sentence(run) for is_seen, run in runs if is_seen)
             else:
                 steps = self._caused(number, told)
                 covers = Chain(self._reading.play.history.cast, chain).covers
@@ -175,6 +184,12 @@ def in_words(seen: Seen, speaker: str | None, reading: Reading) -> str:
         part if isinstance(part, str) else form.format(write_event(part, reading.people))
         for part in seen.parts
     )
+
+
+def _sentence(parts: Iterable[Part]) -> str:
+    """Clauses without the marks that joined them to one that was missed."""
+    text = _JOINT.sub("", " ".join(part.text for part in parts))
+    return text[:1].upper() + text[1:] + "." * text[-1:].isalnum()
 
 
 def _essential(steps: Sequence[tuple[Step, Moment]]) -> Iterator[Moment]:

@@ -35,11 +35,11 @@ class Reading:
         rules: Rules,
         cast: tuple[str, ...],
         *,
-        learned: bool,
+        reader: str = "auto",
         strict: bool = False,
     ) -> None:
         self.entries, self.rules, self.cast = list(entries), rules, cast
-        self.is_learned, self.is_strict = learned, strict
+        self.reader, self.is_learned, self.is_strict = reader, reader != "patterns", strict
         self.asked: list[str] = []
         """The latest questions that the story has been asked, the newest last."""
         self.keep: Callable[[set[int]], None] | None = None
@@ -110,8 +110,8 @@ class Reading:
         if self._script is None:
             from sallyanne.stories.script import Script  # Templated files start sooner without it.
 
-            strict, learned = self.is_strict, self.is_learned
-            self._script = Script(self.entries, self.cast, strict=strict, learned=learned)
+            strict, reader = self.is_strict, self.reader
+            self._script = Script(self.entries, self.cast, strict=strict, reader=reader)
             self._lines, self._patterns, start = self._script.events, None, 0
         self._script.update(start)
         revised, self._script.revised = self._script.revised, len(self.entries)

@@ -12,7 +12,8 @@ from sallyanne.minds.events import Event, people_in
 from sallyanne.reader.parts import Part, Passage
 from sallyanne.stories.editing import LOOK_BACK, stale
 from sallyanne.stories.entries import Entry, Estimate
-from sallyanne.stories.lines import Line, Teller, grouped, is_narrated
+from sallyanne.stories.estimating import READERS, estimates, shown
+from sallyanne.stories.lines import Line, Teller
 from sallyanne.stories.patterned import Patterned
 
 _REACH = 12
@@ -38,9 +39,10 @@ class Script:
     not, the whole story is estimated."""
 
     def __init__(
-        self, entries: list[Entry], cast: Sequence[str], *, strict: bool, learned: bool
+        self, entries: list[Entry], cast: Sequence[str], *, strict: bool, reader: str
     ) -> None:
-        self._entries, self._cast, self._is_learned = entries, cast, learned
+        self._entries, self._cast, self._reader = entries, cast, reader
+        self._is_learned = reader in READERS
         self.scene = Scene(cast, strict=strict)
         self.lines: list[Line] = []
         self.events: list[list[Event]] = []
@@ -181,47 +183,18 @@ class Script:
     def _before(self, start: int) -> list[Passage]:
         found: list[Passage] = []
         for index in range(start - 1, max(start - _FURTHEST, -1), -1):
-            found[:0] = [passage for passage, _ in self._shown(index)]
+            found[:0] = [passage for passage, _ in shown(self._entries[index], self.lines[index])]
             if len(found) >= _CONTEXT:
                 break
         return found
 
-    def _shown(self, index: int) -> list[tuple[Passage, bool]]:
-        """What a reader is shown of a line, and whether its reading of that is wanted. Typed
-        events and the host's word on who comes and goes are only there to be its context."""
-        entry, line = self._entries[index], self.lines[index]
-        is_given = entry.events is not None or bool(line.estimate and line.estimate.corrected)
-        shown = [(told.passage, told.is_read) for told in line.told if told.is_read or is_given]
-        if entry.setting and (text := entry.setting.presence()):
-            shown.insert(0, (Passage(text, parts=(Part(text, line.present),)), False))
-        return shown
-
     def _read(self, indexes: Sequence[int], before: list[Passage]) -> None:
-        from sallyanne.reader import witnessing
-
-        shown = [(index, *each) for index in indexes for each in self._shown(index)]
-        new = [replace(passage, parts=(), people=()) for _, passage, _ in shown]
-        people = dict.fromkeys(islice(self.scene.people, self._marks[indexes[0]].people))
-        for passage in new:
-            people |= dict.fromkeys(filter(None, (passage.speaker, *(passage.audience or ()))))
-        # A stated audience does not have a turn's thoughts, which a reader must be free to find.
-        new = [replace(each, audience=None) if is_narrated(each) else each for each in new]
-        for index in indexes:
-            entry = self._entries[index]
-            people |= dict.fromkeys(p for event in entry.events or () for p in people_in(event))
-            people |= dict.fromkeys(entry.setting.people() if entry.setting else ())
-        found: dict[int, Estimate] = {}
-        read = witnessing.read(new, before, people=list(people), cast=self._cast)
-        for (index, given, is_wanted), passage in zip(shown, read, strict=True):
-            if is_wanted:
-                parts = passage.parts
-                if not grouped(parts, [given.text]):  # No words are guessed at, or read for ever.
-                    parts = (Part(given.text, doubts=dict.fromkeys(people, 1.0)),)
-                so_far = found.get(index, Estimate(()))
-                found[index] = Estimate(so_far.parts + parts, so_far.people + passage.people)
-        for index, estimate in found.items():
-            if self._entries[index].estimate != estimate:
-                self._entries[index] = replace(self._entries[index], estimate=estimate)
+        entries, known = self._entries, islice(self.scene.people, self._marks[indexes[0]].people)
+        lines = [(entries[index], self.lines[index]) for index in indexes]
+        found = estimates(self._reader, lines, before, known, self._cast)
+        for index, estimate in zip(indexes, found, strict=True):
+            if estimate not in (None, entries[index].estimate):
+                entries[index] = replace(entries[index], estimate=estimate)
                 self.estimated.add(index)
 
 

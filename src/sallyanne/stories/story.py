@@ -55,8 +55,8 @@ class Story:
         self._start(self._by_llm(from_items(items, self.cast)))
 
     def _start(self, given: Sequence[Entry]) -> None:
-        learned = self.reader != "patterns"
-        self._reading = Reading(given, self.rules, self.cast, learned=learned, strict=self.strict)
+        reader, strict = self.reader, self.strict
+        self._reading = Reading(given, self.rules, self.cast, reader=reader, strict=strict)
 
     def _by_llm(self, given: list[Entry], before: int | None = 0) -> list[Entry]:
         """`before` is how many of the story's lines come ahead of these. None is all."""
