@@ -82,7 +82,7 @@ def test_the_umbrella_assistant_notices_a_false_belief(capsys):
     assert "not in the closet any more. It is in the sports bag." in capsys.readouterr().out
 
 
-def test_the_guide_to_conversations_makes_a_filtered_chat_call(monkeypatch):
+def test_the_guide_to_conversations_makes_a_filtered_chat_call(monkeypatch, fake):
     (code,) = blocks("python")
     client = Mock()
     create = client().chat.completions.create
@@ -92,7 +92,5 @@ def test_the_guide_to_conversations_makes_a_filtered_chat_call(monkeypatch):
     assert len(code.splitlines()) <= 15
     assert [message["content"] for message in create.call_args.kwargs["messages"]] == [
         "You are Lio.",
-        "Sorry, I've got to run.",
-        "I'm back.",
-        "Lio, when does the boat go?",
+        "Bram: When does the boat go?",
     ]

@@ -13,7 +13,7 @@ _QUOTED = re.compile(r'"[^"]*" ?')
 
 
 def bounded(part: Part, piece: Piece, speaker: str | None, scene: Scene) -> Part:
-    """A part of a piece that has no stated audience. The reader may narrow the scene, and no more."""
+    """A part of a piece that has no stated audience. A reader may only narrow the scene."""
     barred = piece.barred
     if speaker is None and scene.senses:
         barred = barred.union(*(scene.unseeing(actor(event)) for event in part.events))

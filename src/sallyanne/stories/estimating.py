@@ -1,7 +1,6 @@
 """Show some lines to a reader, and take its estimates of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from importlib import import_module
 
 from sallyanne.minds.events import people_in

@@ -40,7 +40,8 @@ def _knowers(
 
 
 def _source(reading: Reading, line: int) -> str | None:
-    return next((e.person for e in reading.lines[line - 1] if isinstance(e, Claim)), None)
+    claims = (event for event in reading.lines[line - 1] if isinstance(event, Claim))
+    return reading.line(line).speaker or next((claim.person for claim in claims), None)
 
 
 def answer_topic(reading: Reading, question: TopicQuestion) -> Answer:

@@ -30,7 +30,6 @@ _CROWD = 50
 """In an exact story with more people than this, nobody notes who is about in case of a reader."""
 
 
-
 class Told(NamedTuple):
     passage: Passage
     causes: Sequence[int] | None = None

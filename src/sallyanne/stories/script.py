@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from sallyanne.conversation.scene import Scene
 from sallyanne.errors import OFFLINE, ReaderUnavailableError
-from sallyanne.minds.events import Event, people_in
-from sallyanne.reader.parts import Part, Passage
+from sallyanne.minds.events import Event
+from sallyanne.reader.parts import Passage
 from sallyanne.stories.editing import LOOK_BACK, stale
-from sallyanne.stories.entries import Entry, Estimate
+from sallyanne.stories.entries import Entry
 from sallyanne.stories.estimating import READERS, estimates, shown
 from sallyanne.stories.lines import Line, Teller
 from sallyanne.stories.patterned import Patterned
