@@ -1,11 +1,17 @@
 """The reply to a question, from the tracker or from a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from sallyanne.english.words import GRAMMAR, key, singular, state
+from sallyanne.english.explain import explain
+from sallyanne.english.words import GRAMMAR, key, listed, singular, state
+from sallyanne.english.writer import write_state
 from sallyanne.errors import UnreadableError
+from sallyanne.minds.events import SetState
+from sallyanne.minds.findings import Finding, find, outer_places
+from sallyanne.minds.history import History
+from sallyanne.minds.questions import Proposition, Question, Where
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +49,52 @@ class Answer:
             for name, value in values.items()
             if value or name not in ("why", "warnings", "error")
         }
+
+
+def answer(
+    history: History,
+    question: Question,
+    text: Callable[[int], str],
+    choices: Sequence[str] | None = None,
+) -> Answer:
+    """The one route from a question to its answer, whoever read the story and the question.
+
+    `text` gives the words of a line. Raises `UnreadableError` if no choice fits, or if the question
+    asks the reason for a belief that is not held.
+    """
+    finding = find(history, question)
+    said = _words(question, finding, text)
+    if said is not None and choices:
+        said = choose((said, *outer_places(history, question)), choices)
+    return Answer(
+        answer=said,
+        status="unknown" if said is None else "answered",
+        line=finding.line,
+        missed=finding.missed,
+        rules=history.rules.name,
+        why=explain(question, finding),
+    )
+
+
+def _words(question: Question, finding: Finding, text: Callable[[int], str]) -> str | None:
+    value, asks, fact = finding.value, question.asks, question.fact
+    if fact is None and asks == "value":
+        return " ".join(map(text, finding.missed)) or "nothing"
+    if asks == "why" and isinstance(fact, Proposition) and value is not True:
+        raise UnreadableError(f"{' thinks '.join(question.chain)} does not think so. Ask whether.")
+    if asks in ("why", "how learned", "when learned"):
+        if value is None or finding.line is None:
+            return None
+        return f"line {finding.line}" if asks == "when learned" else text(finding.line)
+    if asks == "who lied to whom" and finding.tellings:
+        lies = (f"{lie.speaker} to {listed(lie.hearers) or 'nobody'}" for lie in finding.tellings)
+        return "; ".join(dict.fromkeys(lies))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        of_people = asks != "value" or isinstance(fact, Where) or getattr(fact, "people", False)
+        return listed(value) or ("nobody" if of_people else "nothing")
+    return write_state(value.state, value.value) if isinstance(value, SetState) else value
 
 
 def choose(answers: Iterable[str], choices: Sequence[str]) -> str:

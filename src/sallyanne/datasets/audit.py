@@ -108,7 +108,7 @@ def audit(dataset: Dataset, rules: str | None = None) -> Audit:
         under = {name: _ask(item, name) for name in PRESETS}
         fitting = [name for name, answer in under.items() if is_correct(item, answer)]
         fits.update(fitting)
-        answer = under[tracker.rules_for(item)]
+        answer = under.get(own := tracker.rules_for(item)) or _ask(item, own)
         expected.append(answer.answer)
         if not is_correct(item, answer):
             _file(report, index, item, answer, fitting)

@@ -1,10 +1,12 @@
 """Make events from the forms that the patterns match."""
 
+import re
 from dataclasses import replace
 
-from sallyanne.english import words
+from sallyanne.english import topics, words
 from sallyanne.english.names import Kind, Names
 from sallyanne.english.patterns import Match, Name, match
+from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import (
     OPEN,
     SEE_THROUGH,
@@ -13,16 +15,19 @@ from sallyanne.minds.events import (
     Believe,
     Claim,
     Event,
+    Fact,
     Label,
     Leave,
     Look,
     Move,
     Place,
     SetState,
+    Sign,
     Sleep,
     Take,
     Wake,
 )
+from sallyanne.minds.questions import Not, Proposition
 
 _PLACING = ("be_in", "move")
 SLOT_KINDS: dict[str, Kind] = {
@@ -38,18 +43,38 @@ def place_kind(name: Name) -> Kind:
     return "person" if name.bare and name.text.istitle() else "thing"
 
 
+def unnoticed(event: Event) -> Event | None:
+    """An arrival or exit that nobody notices. Anything else could mean more than that."""
+    if not isinstance(event, Arrive | Leave):
+        return None
+    return replace(event, secret=(*event.secret, event.person))
+
+
 class Builder:
     """Makes events from matched forms. With `learn` off, a new name is an error."""
 
-    def __init__(self, names: Names, *, learn: bool = True) -> None:
+    def __init__(
+        self, names: Names, known: topics.Known | None = None, *, learn: bool = True
+    ) -> None:
         self.names = names
+        self._topics: dict[str, list[str]] = {}
+        self.known = self._topics if known is None else known
         self._learn = learn
         self._owners: dict[str, str] = {}
         self._described: set[str] = set()
 
     def events(self, form: Match, line: int, sentence: str = "") -> list[Event]:
         """What a sentence tells of. Empty if it cannot be read after all."""
-        events = [] if self._is_someone_elses(form) else self._events(form, line, sentence)
+        try:
+            events = [] if self._is_someone_elses(form) else self._events(form, line, sentence)
+        except UnreadableError:
+            if not self._learn:
+                raise
+            return []
+        if "distracted" in form.names:
+            events = [self.rewitness(event, form) for event in events]
+        if "stealth" in form.text:
+            events = list(filter(None, map(unnoticed, events)))
         return events + self._descriptions(events, line) if form.kind in _PLACING else events
 
     def _is_someone_elses(self, form: Match) -> bool:
@@ -81,10 +106,12 @@ class Builder:
                 return [Aside(people, sentence, line=line)]
             case "claim" if "fact" not in form.text:
                 return [Claim(person, None, self.group(form, "to"), line=line)]
-            case "claim" if fact := self.fact(form.text["fact"]):
-                return [Claim(person, fact, self.group(form, "to"), line=line)]
-            case "believe" if fact := self.fact(form.text["fact"]):
-                return [Believe(person, fact, line=line)]
+            case "claim" | "lie" | "believe" | "sign" if fact := self.fact(form.text["fact"]):
+                return self._report(form, people, fact, line)
+            case "value":
+                slots = [slot for slot in ("old", "value") if slot in form.text] or ["value"]
+                facts = [replace(self.value(form, slot), line=line) for slot in slots]
+                return [*facts[:-1], replace(facts[-1], person=person or None)]
             case "label":
                 return [Label(self.one(form, "container"), self.one(form, "thing"), line=line)]
             case "find" if (target := self._target(form, stationary=True)) and not target[1]:
@@ -103,6 +130,20 @@ class Builder:
                 shuts = (change.state, change.value) == words.STATES["locked"]
                 return [replace(change, state=OPEN, value=False), change] if shuts else [change]
         return []
+
+    def _report(
+        self, form: Match, people: tuple[str, ...], fact: Proposition, line: int
+    ) -> list[Event]:
+        if form.kind in ("claim", "lie"):
+            content = fact.content if isinstance(fact, Not) else fact
+            to, denies = self.group(form, "to"), isinstance(fact, Not)
+            doubted_by = people if form.kind == "lie" else ()
+            return [Claim(people[0], content, to, doubted_by, denies, line=line)]
+        if isinstance(fact, Not):
+            return []
+        if form.kind == "sign":
+            return [Sign(fact, line=line, witnesses=people or None)]
+        return [Believe(people[0], fact, line=line)]
 
     def _leave(self, form: Match, people: tuple[str, ...], line: int) -> list[Event]:
         """One leaves a room by going out of it, and a thing by putting it down."""
@@ -180,9 +221,47 @@ class Builder:
         distracted = event.distracted + self.group(form, "distracted")
         return replace(event, secret=secret, distracted=distracted)
 
-    def fact(self, text: str) -> Place | SetState | None:
+    def fact(self, text: str) -> Proposition | None:
         form = match("facts", text)
-        return form and (self.state(form) if form.kind == "state" else self.place(form))
+        return form and self.content(form)
+
+    def content(self, form: Match) -> Proposition | None:
+        is_denied = bool(form.text.get("no"))
+        content: Place | Fact | None
+        if form.kind == "state":
+            state = self.state(form)
+            return replace(state, value=state.value != is_denied)
+        if "about" in form.text:
+            content = self.value(form, "value")
+        elif form.kind == "has":
+            is_idiom = form.names["thing"][0].bare or form.names["thing"][0].text not in self.names
+            content = None if is_idiom else Place(self.one(form, "thing"), self.one(form, "person"))
+        else:
+            content = self.place(form)
+        return Not(content) if content and is_denied else content
+
+    def topic(self, form: Match) -> str:
+        phrase = form.text["about"]
+        if (topic := topics.topic_in(self.known, phrase)) is not None:
+            return topic
+        if not self._learn:
+            some = f" It gives the {', the '.join(list(self.known)[:8])}." if self.known else ""
+            raise UnreadableError(f"The story gives no value for {phrase!r}.{some}")
+        topic = re.sub(r"(?i)^the (new )?", "", phrase)
+        self._topics[topic] = []
+        return topic
+
+    def value(self, form: Match, slot: str) -> Fact:
+        topic = self.topic(form)
+        if slot not in form.text:
+            return Fact(topic, None)
+        values = self.known[topic]
+        value = topics.value_in(values, form.text[slot])
+        if any(topics.is_a("day", old) != topics.is_a("day", value) for old in values if old):
+            raise UnreadableError(f"The {topic} has a day or a time, and not both.")
+        if self._learn and value not in values:
+            self._topics[topic].append(value)
+        return Fact(topic, value)
 
     def place(self, form: Match) -> Place | None:
         target = self._target(form, stationary=True)

@@ -2,15 +2,32 @@
 
 from sallyanne.english.words import listed
 from sallyanne.minds.findings import Finding
-from sallyanne.minds.questions import Deed, Question
+from sallyanne.minds.questions import LEARNING, TALK, Deed, Question
+
+_TESTS = {
+    "knows": ("are right about it", "are wrong about it or have no idea"),
+    "knows that": ("rightly believe it", "do not rightly believe it"),
+    "thinks": ("believe it", "do not believe it"),
+    "errs": ("are wrong about it", "are right about it or have no idea"),
+}
 
 
 def explain(question: Question, finding: Finding) -> str:
     chain = question.chain
-    if question.asks.startswith("who"):
-        return (
-            "These are the people whose belief is right." if finding.value else "No one is right."
-        )
+    test = question.asks.removeprefix("who ")
+    if test in TALK:
+        verb = "lied to" if "lied" in test else "told"
+        said = [
+            f"{each.speaker} {verb} {listed(each.hearers) or 'nobody'} at line {each.line}."
+            for each in finding.tellings[-6:]
+        ]
+        no_lie = "No such claim went against its speaker's own belief."
+        return " ".join(said) or (no_lie if "lied" in test else "No line says so.")
+    if test != question.asks:
+        who = _TESTS[test][question.negated]
+        return f"These are the people who {who}." if finding.value else f"There are none who {who}."
+    if test in LEARNING and finding.value is None:
+        return f"{_subject(chain)} never found out."
     if question.fact is None:
         return f"{_subject(chain)} missed {lines(finding.missed) or 'nothing'}."
     if isinstance(question.fact, Deed) and (chain or finding.line is None):
@@ -28,12 +45,15 @@ def explain(question: Question, finding: Finding) -> str:
     subject, line = _subject(chain), finding.line
     together = " together" if len(set(chain)) > 1 else ""
     basis = {
-        "sight": f"last saw it{together} at line {line}",
+        "sight": f"{'first' if test in LEARNING else 'last'} saw it{together} at line {line}",
         "claim": f"heard it said{together} at line {line}",
         "sign": f"went by a sign or rumour{together} at line {line}",
         "statement": f"is said to believe it at line {line}",
         "label": f"saw only the label{together}, at line {line}",
     }.get(finding.source, f"never saw or heard of it{together}")
+    if finding.speaker is not None and finding.value is not None and not together:
+        how = "said so" if finding.speaker == chain[0] else f"heard it from {finding.speaker}"
+        basis = f"{how} at line {line}"
     if finding.value is None and line is not None:
         basis = f"lost track of it{together} at line {line}"
     if not finding.missed:

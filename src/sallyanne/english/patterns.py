@@ -5,29 +5,39 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from sallyanne.english import words
+from sallyanne.english import topics, words
 
 _FORMS = words.load("patterns.toml")
 # If "and" could be a word of a name, a long list could be split in exponentially many ways.
 _WORD = r"(?!and )[^\W_][\w'-]*+\.?+"
 _PHRASE = rf"\"?{_WORD}(?: {_WORD}){{0,4}}?\"?"
 _LIST = rf"{_PHRASE}(?:(?:,? and |, ){_PHRASE})*?"
+_OWNER = rf" (?:of|for|to) the {_PHRASE}"
+_VALUE = r'"[^"]{1,60}"|(?!(?:in|the|an?|at|on|not|now) )[^ "]+(?: [^ "]+){0,2}?'
 _LONGEST = 2000
 """Longer text fits no form but by a fluke, and would be slow to try."""
-_SINGLE = ("person", "thing", "container", "room", "source", "place", "subject", "topic")
+_SINGLE = ("person", "thing", "container", "room", "source", "place", "subject", "topic", "seen")
 _SEVERAL = ("people", "to", "secret", "distracted", "subjects")
 _NAME_SLOTS = frozenset(_SINGLE + _SEVERAL)
 _PLACES = ("container", "room", "source", "place")
 _SLOTS = {
     **dict.fromkeys(_SINGLE, _PHRASE),
     **dict.fromkeys(_SEVERAL, _LIST),
-    **dict.fromkeys(("fact", "indirect", "rest", "event"), ".+?"),
+    **dict.fromkeys(("fact", "rest", "event"), ".+?"),
     "prep": "(?:back )?(?:in|inside|into|on|onto|to|at|with)",
     "state": f"(?:not )?(?:{'|'.join(words.STATES)})",
     "change": "|".join(words.CHANGES),
     "mark": "|".join(words.MARKS),
     "number": r"\d{1,9}",
+    "who": _PHRASE,
+    "other": _PHRASE,
+    "about": rf"(?:the|{_WORD}(?<='s)) {_WORD}(?: {_WORD}){{0,2}}?(?:{_OWNER})??",
+    "value": _VALUE,
+    "old": _VALUE,
+    "tail": "(?: .+)?",
+    **_FORMS["slots"],
 }
+_PRONOUNS = ("he", "she", "they", "him", "her", "them", "i", "me", "you")
 _LINKS = re.compile(
     r"(?:(?:and )?then|later|next|meanwhile|finally|afterwards?|after that),? ", re.I
 )
@@ -50,7 +60,7 @@ class Match(NamedTuple):
 
 def match(table: str, text: str) -> Match | None:
     """The first form of a table that fits the text."""
-    if len(text) > _LONGEST and table not in ("openings", "thinkers", "times"):
+    if len(text) > _LONGEST and table not in ("first_thinker", "thinkers", "times"):
         return None
     lowered = text.lower()
     for kind, has_keyword, form in _forms(table):
@@ -66,8 +76,20 @@ def match(table: str, text: str) -> Match | None:
                 else:
                     break
             else:
-                return result
+                if _is_sound(result.text):
+                    return result
     return None
+
+
+def _is_sound(slots: dict[str, str]) -> bool:
+    for slot in ("who", "other"):
+        if slot in slots and not (slots[slot].lower() in _PRONOUNS or _names(slot, slots[slot])):
+            return False
+    if "about" not in slots or slots.keys().isdisjoint(("value", "changed")):
+        return True
+    values = [slots.get("value"), *([slots["old"]] if "old" in slots else [])]
+    link = slots.get("link", "").strip().lower() or slots.get("shifted", "")
+    return all(topics.is_plain(slots["about"], value, link) for value in values)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -78,13 +100,16 @@ def match_sentence(sentence: str) -> Match | None:
     if text.endswith(('."', '!"')):
         text = text[:-2] + '"'
     link = _LINKS.match(text)
-    return match("sentences", text[link.end() :] if link else text)
+    text = text[link.end() :] if link else text
+    if (manner := match("manners", text)) and (form := match("sentences", manner.text["event"])):
+        return Match(form.kind, form.names | manner.names, form.text | manner.text)
+    return match("sentences", text)
 
 
 @cache
 def _forms(table: str) -> list[tuple[str, Callable[[str], object], str]]:
     def expand(form: str) -> str:
-        return re.sub(r"<(\w+)>", lambda verb: f"({_FORMS['verbs'][verb[1]]})", form)
+        return re.sub(r"<(\w+)>", lambda verb: f"({expand(_FORMS['verbs'][verb[1]])})", form)
 
     forms = [(kind, expand(form)) for kind, forms in _FORMS[table].items() for form in forms]
     return [(kind, _keyword(form).search, form) for kind, form in forms]

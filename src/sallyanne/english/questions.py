@@ -1,81 +1,103 @@
-"""Read a question about a story."""
+"""Read a question about a story: `frames` finds its frame, and the patterns here its fact."""
 
 import re
+from collections.abc import Callable
 from dataclasses import fields
 from functools import lru_cache
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple
 
+from sallyanne.english import topics
 from sallyanne.english.builder import Builder
+from sallyanne.english.frames import Frame, frame_of
 from sallyanne.english.names import Names
 from sallyanne.english.patterns import Match, match, match_sentence
 from sallyanne.english.sentences import tidy
 from sallyanne.errors import UnreadableError
-from sallyanne.minds.events import Event, Move, Take
+from sallyanne.minds import events as e
 from sallyanne.minds.play import Lines
 from sallyanne.minds.questions import (
+    TALK,
     AfterLine,
     BeforeArrival,
     Beginning,
     Contents,
+    Deed,
     Fact,
+    Labelled,
+    Proposition,
     Question,
+    Topic,
     When,
     Where,
 )
 
-Level = Literal["place", "room", "container"]
-_CORES = {"place": "where", "room": "where", "container": "where"}
+_UNFIT = {
+    "when": ("money",),
+    "what_time": ("money", "day"),
+    "what_day": ("money", "clock"),
+    "how_much": ("day",),
+}
+"""For each way to ask for a value, the sorts of value that would not answer it."""
 
 
 class Outline(NamedTuple):
     """The form of a question, before its names are looked up in any story."""
 
-    opening: str
-    people: tuple[Match, ...]
-    """The parts that each name one person of the chain."""
-    core: Match
-    time: Match | None
+    frame: Frame
+    form: Match | None
+    """None if it names no fact."""
 
     @property
     def order(self) -> int:
-        return len(self.people)
+        return len(self.frame.chain)
 
     @property
     def in_the_past(self) -> bool:
-        return self.time is not None and self.time.kind != "end"
+        return self.frame.time is not None and self.frame.time.kind != "end"
 
 
 @lru_cache(maxsize=1 << 14)
 def outline(text: str) -> Outline | None:
-    body = tidy(text).rstrip("?.! ")
-    body = re.sub(r"^(where|what|who)'s ", r"\1 is ", body, flags=re.IGNORECASE)
-    time = match("times", body)
-    opening = match("openings", time.text["rest"] if time else body)
-    if opening is None:
+    frame = frame_of(text)
+    if frame.phrase is None:
+        return Outline(frame, None)
+    form = match("phrases", frame.phrase)
+    if form is None or (form.kind == "named" and frame.asks == "value" and not frame.chain):
         return None
-    rest, thinkers = opening.text["rest"], []
-    while thinker := match("thinkers", rest):
-        thinkers.append(thinker)
-        rest = thinker.text["rest"]
-    core = match(_CORES.get(opening.kind, opening.kind), rest)
-    if core and "fact" in core.text and not match("facts", core.text["fact"]):
+    if "fact" in form.text and not match("facts", form.text["fact"]):
         return None
-    people = tuple(form for form in (*thinkers, core) if form and "person" in form.names)
-    return core and Outline(opening.kind, people, core, time)
+    return Outline(frame, form)
 
 
-def read_question(text: str, names: Names, events: Lines) -> Question:
+def read_question(
+    text: str, names: Names, events: Lines, known: topics.Known | None = None
+) -> Question:
     """Raises `UnreadableError` for a form that we do not know or a name that the story lacks."""
-    builder, form = Builder(names, learn=False), outline(text)
-    chain = tuple([builder.one(part, "person") for part in form.people]) if form else ()
-    if form and form.core.kind == "look" and "subject" not in form.core.names:
-        question: Question | None = Question(Where(_the_thing(events), cast(Level, form.opening)))
-    else:
-        question = form and _core(form.opening, form.core, builder)
-    if form is None or question is None:
+    if (shape := outline(text)) is None:
         raise unreadable(text)
-    when = _when(form.time, builder, events) if form.time else None
-    return Question(question.fact, chain, when, question.asks)
+    frame, builder = shape.frame, Builder(names, known, learn=False)
+    for name in frame.chain:
+        names.find(name, "person")  # A stranger is the likelier mistake, so it is named first.
+    fact: Fact | None = None
+    if shape.form is not None:
+        fact = _fact(shape.form, builder, events)
+        is_misfit = isinstance(fact, Deed) and (frame.asks != "value" or frame.time is not None)
+        if fact is None or is_misfit or (isinstance(fact, Deed) and fact.detail and frame.chain):
+            raise unreadable(text)
+        if shape.form.kind == "saw":
+            frame = frame._replace(chain=(*frame.chain, shape.form.text["who"]))
+    elif not frame.missed and frame.asks.removeprefix("who ") not in TALK:
+        fact = _at_stake(events)
+    if frame.asks.endswith(("thinks", "that")) and not isinstance(fact, Proposition):
+        raise unreadable(text)
+    when = read_time(frame.time, names, events, known)
+    return framed(frame, fact, lambda name: names.find(name, "person"), when)
+
+
+def framed(frame: Frame, fact: Fact | None, person: Callable[[str], str], when: When) -> Question:
+    """The question, once a reader has made out its fact, its time and who each person is."""
+    other = frame.other and person(frame.other)
+    return Question(fact, tuple(map(person, frame.chain)), when, frame.asks, frame.negated, other)
 
 
 def unreadable(text: str) -> UnreadableError:
@@ -95,73 +117,102 @@ class TopicQuestion(NamedTuple):
 
 def topic_question(text: str, names: Names) -> TopicQuestion | None:
     """ "Does Ann know about the ferry?", where the ferry is nothing that we track."""
-    form = outline(text)
-    if form is None or form.core.kind != "knows" or form.time is not None:
+    frame = frame_of(text)
+    if "knows" not in frame.asks or frame.negated or frame.time or frame.phrase is None:
         return None
-    people = tuple(Builder(names, learn=False).one(part, "person") for part in form.people)
-    topic = re.sub(r"^(that|about|of) ", "", form.core.text["indirect"], flags=re.IGNORECASE)
-    if topic.lower().startswith(("where ", "whether ", "if ")):
+    topic = frame.phrase.removeprefix("that ")
+    if re.search(r"(?i)^(where|whether|if) |\b(thinks?|believes?|knows?|lied|not)\b|n't", topic):
         return None
-    if form.opening == "who":
+    people = tuple(names.find(name, "person") for name in frame.chain)
+    if frame.asks.startswith("who"):
         return TopicQuestion(people, None, topic)
     return TopicQuestion(people[:-1], people[-1], topic)
 
 
+def _at_stake(events: Lines, thing: str | None = None) -> Fact:
+    """What "Who is wrong?" is about: the one fact that someone changes or speaks of."""
+    facts: dict[Fact, None] = {}
+    for event in (event for line in events for event in line):
+        told = getattr(event, "content", event)
+        if hasattr(event, "content") or getattr(event, "person", None):
+            if isinstance(told, e.Move | e.Take | e.Place):
+                facts[Where(told.thing)] = None
+            elif isinstance(told, e.Fact):
+                facts[Topic(told.topic)] = None
+            elif isinstance(told, e.SetState) and told.state != e.OPEN:
+                facts[e.SetState(told.thing, told.state)] = None
+        elif isinstance(event, e.Label):
+            facts[Contents(event.container)] = None
+    found = [fact for fact in facts if thing in (None, fact.thing)]
+    if thing is not None and not found:
+        return Where(thing)
+    if len(found) != 1:
+        raise UnreadableError("About what? Name it, as in 'Who is wrong about where the key is?'.")
+    return found[0]
+
+
 def _the_thing(events: Lines) -> str:
     """What "Where will Sally look?" is about: the one thing that the story moves."""
-    moved = list({e.thing: None for line in events for e in line if isinstance(e, Move | Take)})
+    moved = {each.thing for line in events for each in line if isinstance(each, e.Move | e.Take)}
     if len(moved) != 1:
         raise UnreadableError("Look for what? Name it, as in 'Where will Ann look for the key?'.")
-    return moved[0]
+    return moved.pop()
 
 
-def _core(opening: str, core: Match, builder: Builder) -> Question | None:
-    if opening in _CORES:
-        return Question(_fact(core, builder, opening))
-    if core.kind == "missed":
-        return Question(None)
-    if core.kind == "knows":
-        indirect = match("indirect", core.text["indirect"])
-        if indirect is None or (fact := _fact(indirect, builder, indirect.kind)) is None:
-            return None
-        if opening == "who":
-            return Question(fact, asks="who knows that" if indirect.kind == "that" else "who knows")
-        return Question(fact, asks="knows that" if indirect.kind == "that" else "knows")
-    fact = _fact(core, builder, "place")
-    return None if fact is None else Question(fact)
+def _fact(form: Match, builder: Builder, events: Lines) -> Fact | None:
+    match form.kind:
+        case "place" | "room" | "container" | "carrier":
+            thing = builder.name(form, "subject") or _the_thing(events)
+            return Where(thing, form.kind)
+        case "contents" | "company":
+            place, prep = builder.one(form, "place"), form.text.get("prep", "in").lower()
+            is_room, people = builder.names.kind(place) == "room", form.kind == "company"
+            if prep not in ("in", "inside", "on") or people > is_room:
+                return None
+            return Contents(place, is_room, prep == "on", people)
+        case "label":
+            return Labelled(builder.one(form, "container"))
+        case "mover" | "put" | "saw":
+            return _deed(form, builder, events)
+        case "named" if topics.topic_in(builder.known, form.text["about"]) is None:
+            return _at_stake(events, builder.names.find(form.text["about"]))
+        case "named" | "what" | "when" | "what_time" | "what_day" | "how_much":
+            topic = builder.topic(form)
+            values = filter(None, builder.known[topic])
+            unfit = _UNFIT.get(form.kind, ())
+            is_unfit = any(topics.is_a(sort, value) for value in values for sort in unfit)
+            return None if is_unfit else Topic(topic)
+    return builder.fact(form.text["fact"]) if "fact" in form.text else builder.content(form)
 
 
-def _fact(form: Match, builder: Builder, level: str) -> Fact | None:
-    if "fact" in form.text:
-        return builder.fact(form.text["fact"])
-    if form.kind == "contents":
-        place, prep = (
-            builder.name(form, "room") or builder.one(form, "place"),
-            form.text.get("prep"),
-        )
-        is_room = builder.names.kind(place) == "room"
-        if (prep or "in").lower() not in ("in", "inside", "on") or ("room" in form.names) > is_room:
-            return None
-        return Contents(place, is_room, (prep or "").lower() == "on", people="room" in form.names)
-    if form.kind == "state":
-        return builder.state(form)
-    if "prep" in form.text or form.kind == "contains":
-        return builder.place(form)
-    return Where(builder.one(form, "subject"), cast(Level, level))
+def _deed(form: Match, builder: Builder, events: Lines) -> Deed | None:
+    """The latest time that someone moved a thing."""
+    thing, doer = builder.one(form, "thing"), builder.name(form, "person")
+    for line in range(len(events), 0, -1):
+        for move in reversed(events[line - 1]):
+            if isinstance(move, e.Move) and move.thing == thing and doer in (None, move.person):
+                if form.kind == "saw":
+                    return Deed(thing, line)
+                detail = move.person if form.kind == "mover" else move.container or move.room
+                return Deed(thing, line, detail) if detail else None
+    raise UnreadableError(f"The story does not say that {doer or 'anyone'} moved the {thing}.")
 
 
-def _when(time: Match, builder: Builder, events: Lines) -> When:
+def read_time(
+    time: Match | None, names: Names, events: Lines, known: topics.Known | None = None
+) -> When:
+    if time is None or time.kind == "end":
+        return None
     match time.kind:
         case "beginning":
             return Beginning()
-        case "end":
-            return None
         case "after_line" | "before_line":
             return AfterLine(int(time.text["number"]) - (time.kind == "before_line"))
         case "before_room" if not time.names["room"][0].bare:
-            return BeforeArrival(builder.names.find(time.names["room"][0].text, "room"))
+            return BeforeArrival(names.find(time.names["room"][0].text, "room"))
     told = time.text.get("event") or time.names["room"][0].text
-    return AfterLine(_line_of(told, builder, events) - (time.kind != "after"))
+    line = _line_of(told, Builder(names, known, learn=False), events)
+    return AfterLine(line - (time.kind != "after"))
 
 
 def _line_of(sentence: str, builder: Builder, events: Lines) -> int:
@@ -169,7 +220,7 @@ def _line_of(sentence: str, builder: Builder, events: Lines) -> int:
     form = match_sentence(sentence)
     if wanted := builder.events(form, 0) if form else []:
         lines = [
-            {number for number, line in enumerate(events, 1) for e in line if _fits(e, part)}
+            {number for number, line in enumerate(events, 1) for each in line if _fits(each, part)}
             for part in wanted
         ]
         if fitting := set.intersection(*lines):
@@ -180,11 +231,10 @@ def _line_of(sentence: str, builder: Builder, events: Lines) -> int:
     )
 
 
-def _fits(event: Event, wanted: Event) -> bool:
-    """Whether a description fits an event. It may leave out the room, and how one got there."""
+def _fits(event: e.Event, wanted: e.Event) -> bool:
+    """Whether a description fits an event. It may leave out the room, the value, and the manner."""
     parts = {field.name for field in fields(wanted) if not field.kw_only} - {"how"}
-    if getattr(wanted, "room", None) is None:
-        parts.discard("room")
+    parts -= {part for part in ("room", "value") if getattr(wanted, part, None) is None}
     return type(event) is type(wanted) and all(
         getattr(event, part) == getattr(wanted, part) for part in parts
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sallyanne.english import words
+from sallyanne.english import noticing, words
 from sallyanne.english.builder import SLOT_KINDS, Builder, place_kind
 from sallyanne.english.names import Kind, Names
 from sallyanne.english.patterns import Match, Name, match_sentence
@@ -19,6 +19,7 @@ class PatternReader:
         self.revised: int | None = None
         """The first line whose events were changed after it had been read."""
         self._builder = Builder(self.names)
+        self._noticing = noticing.Noticing(self._builder, self.lines)
         self._kinds: dict[str, tuple[int, Kind]] = {}
         self._guessed: set[str] = set()
         """The words of claims and asides, whose meaning a later name may change."""
@@ -43,15 +44,16 @@ class PatternReader:
 
     def _read(self, form: Match | None, sentence: str) -> None:
         self.lines.append(events := [])
-        if form is not None and form.kind == "witnesses" and self._told:
-            told = self.lines[self._told - 1]
-            told[:] = [self._builder.rewitness(event, form) for event in told]
-            self.revised = min(self._told, self.revised or self._told)
-            return
-        if form is not None:
+        if form is not None and form.kind in noticing.KINDS:
+            if amended := self._noticing.amend(form, self._told):
+                self.revised = min(amended, self.revised or amended)
+                return
+            events += self._noticing.events(form, len(self.lines))
+        elif form is not None:
             events += self._builder.events(form, len(self.lines), sentence)
             if "fact" in form.text or "topic" in form.names:
                 self._guessed.update(words.key(sentence).split())
+        self._noticing.note(events)
         self._told = len(self.lines) if events else 0
         if not events:
             self.unread.append(len(self.lines))
@@ -90,6 +92,8 @@ def _evidence(
         return 4, "thing"  # "Ann took Bob to the garden."
     if kind := SLOT_KINDS.get(slot):
         return int(kind == "thing"), kind
+    if slot == "seen":
+        return 4, "person"
     if slot == "subjects":
         # "Ella and the assistant" are both people.
         return (3, "person") if any(other.bare for other in form.names[slot]) else (1, "thing")

@@ -25,6 +25,8 @@ STATES: dict[str, tuple[str, bool]] = {
     word: (state, value) for word, (state, value) in _WORDS["states"].items()
 }
 CHANGES = {verb: word for word, verbs in _WORDS["changes"].items() for verb in verbs.split()}
+VALUES: dict[str, str] = _WORDS["values"]
+CURRENCIES: dict[str, str] = _WORDS["currencies"]
 MARKS: list[str] = _WORDS["marks"]["all"]
 
 

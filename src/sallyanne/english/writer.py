@@ -36,6 +36,9 @@ def write_story(events: Iterable[Event], people: Collection[str]) -> list[str]:
             sentences.append(f"{listed(event.secret)} secretly watched this.")
         if event.distracted:
             sentences.append(f"{listed(event.distracted)} did not notice this.")
+        for person, other in event.noticed:
+            how = "peek" if other in event.secret else "was distracted"
+            sentences.append(f"{person} saw {other} {how}.")
     return sentences
 
 
@@ -94,6 +97,8 @@ def _clause(event: Event, people: Collection[str]) -> str:
             return f"{person} moved the {thing} {'onto' if on else 'to'} {_place(container, room)}"
         case Take(person, thing):
             return f"{person} picked up the {thing}"
+        case Look(person, other) if other in people:
+            return f"{person} noticed {other}"
         case Look(person, thing, inside):
             return f"{person} looked {'inside' if inside else 'at'} the {thing}"
         case SetState(thing, state, value, doer):
@@ -114,9 +119,12 @@ def _clause(event: Event, people: Collection[str]) -> str:
         case Claim(person, None, to):
             hearers = f" privately to {listed(to)}" if to else ""
             return f"{person} talked{hearers} about the weather"
-        case Claim(person, content, to) if content is not None:
+        case Claim(person, content, to, _, denies) if content is not None:
             verb = f"privately told {listed(to)}" if to else "said aloud"
-            return f"{person} {verb} that {_clause(content, people)}"
+            said = _clause(content, people)
+            if denies:
+                said = said.replace(" is ", " is not ", 1) if " is " in said else f"not {said}"
+            return f"{person} {verb} that {said}"
         case Believe(person, content):
             return f"{person} believes that {_clause(content, people)}"
         case Sleep(person):

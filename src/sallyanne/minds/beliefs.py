@@ -1,11 +1,22 @@
 """Time travel: a chain's belief is what it learned at the latest moment that it covers."""
 
+from collections.abc import Iterator
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from sallyanne.minds.events import SEE_THROUGH, Content, Fact, Place, SetState
-from sallyanne.minds.history import VALUE, History, Report, Spot, between, current, spans
-from sallyanne.minds.sight import last_seen, last_survey
-from sallyanne.minds.trust import accepts
+from sallyanne.minds.events import LOCKED, OPEN, Content, Fact, Place, SetState
+from sallyanne.minds.history import (
+    VALUE,
+    History,
+    Key,
+    Report,
+    Spot,
+    between,
+    current,
+    key_of,
+    spans,
+)
+from sallyanne.minds.sight import last_seen, last_seen_while, last_survey
+from sallyanne.minds.trust import accepts, own_word
 from sallyanne.minds.witnesses import Chain, Moment, time_of
 
 Source = Literal["reality", "sight", "claim", "sign", "statement", "label", "nothing"]
@@ -35,10 +46,14 @@ class Mind:
         self.now = now
         self._hearsay = hearsay
         self._sightings: dict[str, Moment | None] = {}
+        self._own_words: dict[Key, set[int]] = {}
 
     def of(self, people: tuple[str, ...], now: int, *, hearsay: bool = True) -> "Mind":
         """Another mind in the same story. Without `hearsay`, it goes by sight alone."""
         return Mind(self.history, people, now, hearsay=hearsay)
+
+    def at(self, time: int) -> "Mind":
+        return self.of(self.people, time, hearsay=self._hearsay)
 
     def holder(self, name: str) -> Belief[Spot]:
         """The first link of the path. Only news of a room alone could overrule it."""
@@ -70,8 +85,13 @@ class Mind:
             setting = current(history.settings.get((name, state)), self.now)
             return Belief(setting.value, setting.time, "reality") if setting else Belief()
         moment = self.chain.latest(history.noticed.get((name, state)), 0, self.now)
-        if state in SEE_THROUGH:
-            moment = self._last_seen(name)
+        seen = None
+        if history.is_visible(state):
+            seen = self._last_seen(name)
+        elif state == LOCKED:  # A lock does not show, unless the thing stands open.
+            seen = last_seen_while(history, self.chain, name, OPEN, 0, self.now)
+        if seen and (moment is None or seen.time > moment.time):
+            moment = seen
         belief: Belief[bool] = Belief()
         if moment and (value := history.state(name, state, moment.time)) is not None:
             belief = Belief(value, moment.time, "sight")
@@ -91,6 +111,9 @@ class Mind:
         if report := self._latest_report(topic, VALUE, belief.time):
             assert isinstance(report.content, Fact)
             belief = Belief(report.content.value, report.time, report.source)
+        for denial in self.denials((topic, VALUE), belief.time):
+            if belief.value and getattr(denial.content, "value", None) == belief.value:
+                return Belief(None, denial.time, denial.source)
         news = self.chain.latest(history.outdated.get(topic), belief.time + 1, self.now)
         if news and belief.value != history.value(topic, news.time):
             return Belief(None, news.time, "sight")
@@ -157,7 +180,43 @@ class Mind:
             needs = None if name in history.cast.bits else "container"
             if report := self._latest_report(name, None, belief.time, needs):
                 belief = Belief(self._claimed_spot(report), report.time, report.source)
-        return self._unless_found_empty(belief)
+        return self._unless_found_empty(name, self._unless_denied(name, belief))
+
+    def last_survey(self, spot: Spot, name: str, since: int = 0) -> Moment | None:
+        """When the chain last saw whether this thing or person was at a spot."""
+        person = self.history.cast.bits.get(name, 0)
+        return last_survey(self.history, self.chain, spot, since, self.now, person)
+
+    def has_seen(self, content: Content) -> bool:
+        """Whether the chain has ever seen for itself what this tells of."""
+        name, state = key_of(content)
+        log = self.history.handled.get(name) if state is None else None
+        if self.chain.latest(log or self.history.noticed.get((name, state)), 0, self.now):
+            return True
+        return (state is None or self.history.is_visible(state)) and bool(self._last_seen(name))
+
+    def own_word(self, key: Key) -> set[int]:
+        if key not in self._own_words:
+            reports = between(self.history.reports.get(key, ()), 0, self.now)
+            self._own_words[key] = own_word(self, reports)
+        return self._own_words[key]
+
+    def denials(self, key: Key, since: int) -> Iterator[Report]:
+        """Those after `since` that the chain accepts, earliest first."""
+        if self._hearsay and self.people and key in self.history.denials:
+            for denial in between(self.history.denials[key], since + 1, self.now):
+                if self.chain.covers(self.history.moments[denial.time]) and accepts(self, denial):
+                    yield denial
+
+    def _unless_denied(self, name: str, belief: Belief[Spot]) -> Belief[Spot]:
+        if (spot := belief.value) is None or not self.history.denials:
+            return belief
+        for denial in self.denials((name, None), belief.time):
+            assert isinstance(denial.content, Place)
+            outer = [] if spot.is_room else self.at(denial.time - 1).path(spot.name)
+            if self.history.spot_of(denial.content) in (spot, *(link.value for link in outer)):
+                return Belief(None, denial.time, denial.source)
+        return belief
 
     def _room_alone(self, name: str, since: int) -> Belief[Spot]:
         """The latest news of a thing's own room from `since` on, whatever it is in."""
@@ -174,13 +233,14 @@ class Mind:
         if report := self._latest_report(name, None, max(since - 1, belief.time), "room"):
             assert isinstance(report.content, Place) and report.content.room
             belief = Belief(Spot(report.content.room, True), report.time, report.source)
-        return self._unless_found_empty(belief) if self.history.rules.see_inside else belief
+        belief = self._unless_denied(name, belief)
+        return self._unless_found_empty(name, belief) if history.rules.see_inside else belief
 
-    def _unless_found_empty(self, belief: Belief[Spot]) -> Belief[Spot]:
+    def _unless_found_empty(self, name: str, belief: Belief[Spot]) -> Belief[Spot]:
         # Had a later look at the spot shown the thing, that sighting would be the belief.
         if belief.value is None:
             return belief
-        look = last_survey(self.history, self.chain, belief.value, belief.time + 1, self.now)
+        look = self.last_survey(belief.value, name, belief.time + 1)
         return Belief(None, look.time, "sight") if look else belief
 
     def _claimed_spot(self, report: Report) -> Spot:

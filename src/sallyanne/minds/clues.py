@@ -8,7 +8,9 @@ from sallyanne.minds.events import (
     TRANSPARENT,
     Arrive,
     Event,
+    Fact,
     Leave,
+    Look,
     Move,
     Place,
     SetState,
@@ -104,6 +106,10 @@ class Clues:
                 site = self._together(event.person, event.thing)
                 if not nest.within(event.person, event.thing):
                     nest.put(event.thing, event.person)
+            case Look(person, other) if other in self.people:
+                site = self._site(person)
+            case Fact(person=str(doer)) if doer in self._left and doer not in nest:
+                return None  # Wherever they have gone, they can change it from there.
             case _:
                 names = [name for name in (actor(event), handled(event)) if name is not None]
                 if not names:

@@ -27,6 +27,7 @@ __all__ = [
 
 OPEN = "open"
 TRANSPARENT = "transparent"
+LOCKED = "locked"
 SEE_THROUGH = (OPEN, TRANSPARENT)
 
 
@@ -37,14 +38,17 @@ class Event:
     line: int = 0
     """The sentence that tells of it, from 1. With 0, the event's position in the story."""
     secret: tuple[str, ...] = ()
-    """People who perceive it, from anywhere, without the others knowing."""
+    """People who perceive it, from anywhere, without the others knowing. Someone who is secret at
+    their own arrival or exit makes it unnoticed."""
     distracted: tuple[str, ...] = ()
     """People who miss it, although the others take them to perceive it. Someone who is in both
-    this and `secret` misses it, and is known to."""
+    this and `secret` misses it, and is known to. A missed arrival or exit stays unnoticed."""
     onlookers: tuple[str, ...] = ()
     """People who perceive it openly, from anywhere."""
     witnesses: tuple[str, ...] | None = None
     """The people who perceive it, beside whoever does it, in place of those in the room."""
+    noticed: tuple[tuple[str, str], ...] = ()
+    """Pairs in which the first sees, without letting on, that the second spies or is distracted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +106,10 @@ class Take(Event):
 
 @dataclass(frozen=True, slots=True)
 class Look(Event):
-    """A person looks at a thing, which shows its label, or inside it."""
+    """A person looks at a thing, which shows its label, or inside it.
+
+    To look at another person is to look round and notice whether they are there.
+    """
 
     person: str
     thing: str
@@ -160,6 +167,8 @@ class Claim(Event):
     to: tuple[str, ...] = ()
     doubted_by: tuple[str, ...] = ()
     """People who hear it and do not believe it, without letting on. A speaker among them lies."""
+    denies: bool = False
+    """Whether they say that it is not so."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,6 +223,8 @@ def actor(event: Event) -> str | None:
 def people_in(event: Event) -> tuple[str, ...]:
     """Everyone whom an event names as a person, whoever does it first."""
     others = event.secret + event.distracted + event.onlookers + (event.witnesses or ())
+    if event.noticed:
+        others += tuple(name for pair in event.noticed for name in pair)
     if type(event) is Claim:
         others += event.to + event.doubted_by
     elif type(event) is Sign:
@@ -227,7 +238,7 @@ def people_in(event: Event) -> tuple[str, ...]:
 
 
 def witnessed_by(event: Event, people: tuple[str, ...]) -> Event:
-    return replace(event, witnesses=people, secret=(), distracted=(), onlookers=())
+    return replace(event, witnesses=people, secret=(), distracted=(), onlookers=(), noticed=())
 
 
 def handled(event: Event) -> str | None:

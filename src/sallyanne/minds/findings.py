@@ -4,28 +4,23 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from sallyanne.minds import events
 from sallyanne.minds.beliefs import Belief, Mind, Source
-from sallyanne.minds.clues import UNNAMED
-from sallyanne.minds.events import SetState
-from sallyanne.minds.history import History, Spot, between, current
+from sallyanne.minds.facts import Value, believe, changes, keys_of
+from sallyanne.minds.history import History, Report, between
 from sallyanne.minds.questions import (
+    LEARNING,
+    TALK,
     AfterLine,
     BeforeArrival,
     Beginning,
-    Condition,
-    Contents,
     Deed,
     Fact,
-    Labelled,
+    Proposition,
     Question,
-    Topic,
     Where,
 )
 from sallyanne.minds.staging import plain
-from sallyanne.minds.witnesses import time_of
-
-Value = str | bool | tuple[str, ...] | SetState
+from sallyanne.minds.talk import Telling, tellings
 
 
 class Finding(NamedTuple):
@@ -35,36 +30,46 @@ class Finding(NamedTuple):
     line: int | None = None
     source: Source = "nothing"
     missed: tuple[int, ...] = ()
+    speaker: str | None = None
+    """Whose claim it rests on."""
+    tellings: tuple[Telling, ...] = ()
+    """The claims that answer a question about who said what."""
 
 
 def find(history: History, question: Question) -> Finding:
+    """For `why`, `when learned` and `how learned`, the line is the answer, of that value."""
     now = _time(history, question)
     mind = Mind(history, question.chain, now)
-    fact = question.fact
+    fact, test = question.fact, question.asks.removeprefix("who ")
+    if test in TALK:
+        return _talk(history, question, now)
     if fact is None:
         news = [moment for moment in history.news if moment.time <= now]
         return Finding((), missed=_uncovered(mind, (moment.time for moment in news)))
     if isinstance(fact, Deed):
         return _deed(mind, fact)
-    only_if_so = question.asks.endswith("that")
-    if question.asks.startswith("who"):
-        cast = history.cast.bits
-        return Finding(tuple(name for name in cast if _knows(mind, name, fact, only_if_so)))
+    if test != question.asks:
+        judge = _Judge(mind, fact, test)
+        return Finding(tuple(who for who in history.cast.bits if judge(who) != question.negated))
 
     belief = believe(mind, fact)
-    value = belief.value
-    if question.asks != "value":
-        observer = Mind(history, question.chain[:-1], now)
-        value = _knows(observer, question.chain[-1], fact, only_if_so)
-        if question.asks == "errs":
-            value = not value and belief.value is not None
+    if test in LEARNING:
+        belief = _learned(history, question.chain, fact, now)
+    value, speaker = belief.value, None
+    if belief.source == "claim":
+        speaker = next((report.speaker for report in _said_at(history, fact, belief.time)), None)
+    if test == "from whom" and value is not None:
+        value = () if speaker in (None, question.chain[-1]) else speaker
+    elif test not in ("value", "why", *LEARNING):
+        judge = _Judge(Mind(history, question.chain[:-1], now), fact, test)
+        value = judge(question.chain[-1]) != question.negated
     elif isinstance(value, str):
         value = plain(value)
     elif isinstance(value, tuple):
         value = tuple(map(plain, value))
     line = history.moments[belief.time].line if belief.time >= 0 else None
-    missed = _uncovered(mind, _changes(mind, fact, belief.time + 1)) if mind.people else ()
-    return Finding(value, line, belief.source, missed)
+    missed = _uncovered(mind, changes(mind, fact, belief.time + 1)) if mind.people else ()
+    return Finding(value, line, belief.source, missed, speaker)
 
 
 def outer_places(history: History, question: Question) -> list[str]:
@@ -86,121 +91,88 @@ def _deed(mind: Mind, deed: Deed) -> Finding:
     return Finding(False, deed.line, "nothing", (deed.line,))
 
 
-def _knows(observer: Mind, person: str, fact: Fact, only_if_so: bool) -> bool:
-    mind = Mind(observer.history, (*observer.people, person), observer.now)
-    theirs = believe(mind, fact).value
-    known = theirs is True if only_if_so else theirs is not None
-    if not known or theirs != believe(observer, fact).value:
-        return False
-    if not isinstance(fact, Where) or fact.level != "place":
-        return True
-    # Knowing the box is not enough for someone who would look for that box in the wrong place.
-    paths = [[link.value for link in each.path(fact.thing)] for each in (mind, observer)]
+class _Judge:
+    """Puts a test to people's beliefs, as one observer sees them. The observer may be the world."""
+
+    def __init__(self, observer: Mind, fact: Fact, test: str) -> None:
+        self._observer, self._fact, self._test = observer, fact, test
+        self._truth = believe(observer, fact).value
+
+    def __call__(self, person: str) -> bool:
+        observer, fact, test = self._observer, self._fact, self._test
+        mind = observer.of((*observer.people, person), observer.now)
+        theirs = believe(mind, fact).value
+        if test == "thinks":
+            return theirs is True
+        if theirs is None or self._truth is None:
+            return False
+        is_place = isinstance(fact, Where) and fact.level == "place"
+        is_astray = is_place and _is_astray(mind, observer, fact.thing)
+        if test == "errs":
+            # Someone who has only the right room, or a right outer container, is not wrong.
+            paths = (each.path(fact.thing) for each in (mind, observer)) if is_place else ()
+            places = [{link.value.name for link in path if link.value} for path in paths]
+            is_vaguer = is_place and mind.spot(fact.thing).source != "sight" and theirs in places[1]
+            is_finer = is_place and self._truth in places[0] and not observer.spot(fact.thing).value
+            return is_astray or not (theirs == self._truth or is_vaguer or is_finer)
+        return theirs == self._truth and not is_astray and (test == "knows" or theirs is True)
+
+
+def _is_astray(mind: Mind, observer: Mind, thing: str) -> bool:
+    """Knowing the box is not enough for someone who would look for that box in the wrong place."""
+    paths = [[link.value for link in each.path(thing)] for each in (mind, observer)]
     pairs = [*zip(*paths, strict=False), (paths[0][-1], paths[1][-1])]
-    return all(a == b for a, b in pairs if a and b and a.is_room == b.is_room)
+    pairs = [(a, b) for a, b in pairs if a and b and a.is_room == b.is_room]
+    for holder in (spot.name for spot in paths[0] if spot and not spot.is_room):
+        pairs.append((mind.spot(holder).value, observer.spot(holder).value))
+    return any(a != b for a, b in pairs if a and b)
 
 
-def believe(mind: Mind, fact: Fact) -> Belief[Value]:
-    match fact:
-        case Where():
-            return _where(mind, fact)
-        case Contents(place, is_room, on, people):
-            exposed = not is_room and (on or place in mind.history.cast.bits)
-            return mind.contents(Spot(place, is_room, exposed), people=people)
-        case Labelled(container):
-            return mind.label(container)
-        case Condition(thing):
-            return _condition(mind, thing)
-        case Topic(topic):
-            return mind.value(topic)
-        case Deed():
-            return Belief()
-    belief = mind.agrees(fact)
-    if belief.value is not None or isinstance(fact, SetState | events.Fact):
-        return belief
-    # With no idea where it is, one may still have an idea of what the place holds.
-    is_person = fact.thing in mind.history.cast.bits
-    if fact.container is None and not is_person:
-        return belief
-    there = mind.contents(mind.history.spot_of(fact), people=is_person)
-    return belief if there.value is None else Belief(fact.thing in there.value, *there[1:])
+def _learned(history: History, chain: tuple[str, ...], fact: Fact, now: int) -> Belief[Value]:
+    """The start of the last person's right belief. That something is so may since have changed."""
 
+    def held(time: int) -> Belief[Value]:
+        return believe(Mind(history, chain, time), fact)
 
-def _condition(mind: Mind, thing: str) -> Belief[SetState]:
-    beliefs = [(mind.state(thing, state), state) for state in mind.history.states_of(thing)]
-    known = [(belief, state) for belief, state in beliefs if belief.value is not None]
-    if not known:
+    def is_right(time: int, test: str) -> bool:
+        return _Judge(Mind(history, chain[:-1], time), fact, test)(chain[-1])
+
+    belief = held(now)
+    if isinstance(fact, Proposition):
+        while belief.time >= 0 and not any(is_right(t, "knows that") for t in (now, belief.time)):
+            belief = held(now := belief.time - 1)
+    elif not is_right(now, "knows"):
         return Belief()
-    belief, state = max(known, key=lambda pair: pair[0].time)
-    return Belief(SetState(thing, state, bool(belief.value)), belief.time, belief.source)
+    while belief.time >= 0 and (earlier := held(belief.time - 1)).value == belief.value:
+        belief = earlier
+    return belief
 
 
-def _where(mind: Mind, fact: Where) -> Belief[str]:
-    level, people = fact.level, mind.history.cast.bits
-    if level != "room":
-        spot, time, source = mind.holder(fact.thing)
-        if spot and not spot.is_room and spot.name not in people:
-            return Belief(spot.name, time, source)
-    links = mind.path(fact.thing)
-    if links[0].source == "nothing":
-        links = _by_label(mind, fact.thing) or links
-    spots = [spot for spot, _, _ in links if spot and spot.name != UNNAMED]
-    for spot in spots:
-        if spot.name not in people and level in ("place", "room" if spot.is_room else "container"):
-            break
-    else:
-        if level != "place" or not spots:
-            latest = links[0] if level == "container" else max(links, key=time_of)
-            return Belief(None, latest.time, latest.source)
-        # What someone carries is where they are, or just "with them" if that is not known.
-        spot = spots[0]
-    depth = spots.index(spot)
-    latest = max(links[: depth + 1], key=time_of) if depth else links[0]
-    return Belief(spot.name, latest.time, latest.source)
+def _said_at(history: History, fact: Fact, time: int) -> Iterable[Report]:
+    for key in keys_of(history, fact):
+        for log in (history.reports, history.denials):
+            yield from between(log.get(key, ()), time, time)
 
 
-def _by_label(mind: Mind, thing: str) -> list[Belief[Spot]] | None:
-    for container, labels in mind.history.labels.items():
-        if any(label.says == thing for label in labels):
-            contents = mind.contents(Spot(container))
-            if contents.value == (thing,):
-                return [Belief(Spot(container), contents.time, "label"), *mind.path(container)]
-    return None
-
-
-def _changes(mind: Mind, fact: Fact, start: int) -> list[int]:
-    """The times, from `start` on, at which a fact really changed."""
-    history, now = mind.history, mind.now
-    if isinstance(fact, SetState | Condition):
-        states = [fact.state] if isinstance(fact, SetState) else history.states_of(fact.thing)
-        logs = (history.settings.get((fact.thing, state), ()) for state in states)
-        return [setting.time for settings in logs for setting in between(settings, start, now)]
-    if isinstance(fact, Deed):
-        return []
-    if isinstance(fact, Topic | events.Fact):
-        return [each.time for each in between(history.values.get(fact.thing, ()), start, now)]
-    if isinstance(fact, Labelled):
-        return [label.time for label in between(history.labels.get(fact.thing, ()), start, now)]
-    if isinstance(fact, Contents):
-        return [
-            stay.time
-            for thing in (history.cast.bits if fact.people else history.ever_in.get(fact.thing, ()))
-            for before, stay in pairwise([None, *history.stays.get(thing, ())])
-            if stay and start <= stay.time <= now
-            if any(s and s.spot and s.spot.name == fact.thing for s in (before, stay))
-        ]
-    if fact.level == "room" if isinstance(fact, Where) else fact.container is None:
-        rooms = [*history.rooms(fact.thing, start - 1, now), (None, -1)]
-        return [time for (room, time), (old, _) in pairwise(rooms) if room != old and time >= start]
-    times = [stay.time for stay in between(history.stays.get(fact.thing, ()), start, now)]
-    if isinstance(fact, Where) and fact.level == "place":
-        # It has also gone wherever its holders have gone, since they came to hold it.
-        stay = current(history.stays.get(fact.thing), now)
-        while stay and stay.spot and not stay.spot.is_room:
-            start, stays = max(start, stay.time + 1), history.stays[stay.spot.name]
-            times += [later.time for later in between(stays, start, now)]
-            stay = current(stays, now)
-    return times
+def _talk(history: History, question: Question, now: int) -> Finding:
+    test = question.asks.removeprefix("who ")
+    is_who, of_hearers = test != question.asks, test.startswith("was")
+    observer = Mind(history, question.chain if is_who else question.chain[:-1], now)
+    speaker, hearer = None if is_who else question.chain[-1], question.other
+    if of_hearers:
+        speaker, hearer = hearer, speaker
+    found = tuple(
+        telling
+        for telling in tellings(observer, question.fact, only_lies="lied" in test)
+        if speaker in (None, telling.speaker) and hearer in (None, *telling.hearers)
+    )
+    people = {name for each in found for name in (each.hearers if of_hearers else [each.speaker])}
+    value: Value = bool(found) != question.negated
+    if is_who:
+        value = tuple(name for name in history.cast.bits if (name in people) != question.negated)
+    if not found:
+        return Finding(value)
+    return Finding(value, found[-1].line, "claim", (), found[-1].speaker, found)
 
 
 def _uncovered(mind: Mind, times: Iterable[int]) -> tuple[int, ...]:
@@ -216,7 +188,8 @@ def _time(history: History, question: Question) -> int:
         case AfterLine(line):
             return history.time_after(line)
         case Beginning() if fact is not None:
-            for time in sorted(_changes(Mind(history, (), history.end), fact, 0)):
+            said = (r.time for key in keys_of(history, fact) for r in history.reports.get(key, ()))
+            for time in sorted(changes(Mind(history, (), history.end), fact, 0)) or sorted(said):
                 if believe(Mind(history, (), time), fact).value is not None:
                     return time
             return -1

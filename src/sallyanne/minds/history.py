@@ -69,6 +69,7 @@ class Report:
     """Those who were in the latest scene no shorter than the speaker."""
     doubted_by: tuple[str, ...] = ()
     source: Literal["claim", "sign", "statement"] = "claim"
+    denies: bool = False
 
 
 VALUE = ""
@@ -129,9 +130,12 @@ class History:
         self.labels: defaultdict[str, list[Sticker]] = defaultdict(list)
         self.values: defaultdict[str, list[Valuation]] = defaultdict(list)
         self.reports: defaultdict[Key, list[Report]] = defaultdict(list)
-
+        self.denials: defaultdict[Key, list[Report]] = defaultdict(list)
+        """Claims that a place or a value is not the right one."""
         self.room_reports: defaultdict[str, list[Report]] = defaultdict(list)
-        """Those of them that give a room."""
+        """The reports that give a room."""
+        self.naps: defaultdict[str, list[int]] = defaultdict(list)
+        """The times at which each person fell asleep."""
 
         self.shown: defaultdict[str, list[Moment]] = defaultdict(list)
         """When a thing or person was itself in view."""
@@ -139,7 +143,7 @@ class History:
         """When a thing's room was shown, but not its container."""
         self.surveyed: defaultdict[Spot, list[Moment]] = defaultdict(list)
         """When the inside of a room or container was in view. What it showed is worked out late."""
-        self.noticed: defaultdict[tuple[str, str], list[Moment]] = defaultdict(list)
+        self.noticed: defaultdict[Key, list[Moment]] = defaultdict(list)
         """When a thing's state, or a topic's value, was shown."""
         self.outdated: defaultdict[str, list[Moment]] = defaultdict(list)
         """When it was shown that a topic's value had changed, but not to what."""
@@ -199,6 +203,9 @@ class History:
         keys = dict.fromkeys((*self.settings, *self.reports))
         return [state for thing, state in keys if thing == name and state]
 
+    def is_visible(self, state: str) -> bool:
+        return state in SEE_THROUGH or state in self.rules.visible
+
     def shows(self, spot: Spot, time: int) -> bool:
         """Whether what is at a spot can be seen by whoever sees the holder."""
         if spot.is_room or spot.exposed or self.rules.see_inside:
@@ -207,7 +214,8 @@ class History:
 
     def mentioned(self) -> tuple[list[str], list[str]]:
         """The rooms, and all else that has or is given a place or a state."""
-        things = [*self.stays, *(name for name, of in self.reports if of != VALUE), *self.ever_in]
+        spoken_of = (name for name, of in (*self.reports, *self.denials) if of != VALUE)
+        things = [*self.stays, *spoken_of, *self.ever_in]
         things += [label.says for labels in self.labels.values() for label in labels]
         return [*filter(None, self.present), *self.rooms_spoken_of], things
 

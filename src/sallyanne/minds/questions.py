@@ -8,10 +8,10 @@ from sallyanne.minds import events
 
 @dataclass(frozen=True, slots=True)
 class Where:
-    """Where a thing or person is. Any `place` will do, or only a room or a container."""
+    """Where a thing or person is. Any `place` will do, or only a room, container or carrier."""
 
     thing: str
-    level: Literal["place", "room", "container"] = "place"
+    level: Literal["place", "room", "container", "carrier"] = "place"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +56,20 @@ class Deed:
     """Who did it, or where they put it."""
 
 
-Fact = Where | Contents | Labelled | Condition | Topic | Deed | events.Content
-"""A `Place`, a `SetState` or an `events.Fact` asks whether it is so."""
+@dataclass(frozen=True, slots=True)
+class Not:
+    """Whether something is not so."""
+
+    content: events.Content
+
+    @property
+    def thing(self) -> str:
+        return self.content.thing
+
+
+Proposition = events.Content | Not
+"""As a fact, it asks whether it is so."""
+Fact = Where | Contents | Labelled | Condition | Topic | Deed | Proposition
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,13 +91,45 @@ class BeforeArrival:
 
 When = Beginning | AfterLine | BeforeArrival | None
 
+Test = Literal["knows", "knows that", "thinks", "errs", "lied", "was lied to", "told", "was told"]
+"""What may be true of a person, as those before them in the chain see it.
+
+They `know` a value if they are right about it, `know that` something is so if they are right that
+it is, and `err` if they are wrong. Someone who has no idea does neither. They `lied` if they
+claimed something against their own belief, and `told` if they claimed it at all.
+"""
+Asks = Literal[
+    Test,
+    "who knows",
+    "who knows that",
+    "who thinks",
+    "who errs",
+    "who lied",
+    "who was lied to",
+    "who told",
+    "who was told",
+    "who lied to whom",
+    "value",
+    "why",
+    "when learned",
+    "how learned",
+    "from whom",
+]
+"""A test of the chain's last person, or `who` passes it. Or else of the chain's own belief: its
+`value`, `why` it is held, and if it is right, `when`, `how` and `from whom` it was learned."""
+LEARNING = ("when learned", "how learned", "from whom")
+TALK = ("lied", "was lied to", "told", "was told", "lied to whom")
+"""The tests that are of claims, rather than of beliefs."""
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
     fact: Fact | None
-    """None asks what the chain missed."""
+    """None asks what the chain missed or, of lies, means any."""
     chain: tuple[str, ...] = ()
     when: When = None
-    asks: Literal["value", "knows", "knows that", "errs", "who knows", "who knows that"] = "value"
-    """`knows` asks whether the chain's last person is right, as those before them see it, and
-    `errs` whether they are wrong. Someone who has no idea is neither."""
+    asks: Asks = "value"
+    negated: bool = False
+    """Whether a test is to be failed: "Who does not know?"."""
+    other: str | None = None
+    """The other party to a claim: its hearer if the test is of its speaker, and the reverse."""

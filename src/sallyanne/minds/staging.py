@@ -20,11 +20,13 @@ from sallyanne.minds.events import (
     Fact,
     Label,
     Leave,
+    Look,
     Move,
     Place,
     SetState,
     Sign,
     Take,
+    Wake,
     actor,
     handled,
 )
@@ -80,6 +82,10 @@ class Staging:
         """From which scene to where, if the last to arrive was seen to set off."""
         self._stated: set[str] = set()
         self._twins: defaultdict[str, list[str]] = defaultdict(list)
+        self._listed: defaultdict[str, int] = defaultdict(int)
+        """For each room, how firmly the story has said who is in it. From 2, that is everyone."""
+        self._thinned: set[str] = set()
+        """The rooms that someone has left since that was said."""
         self._crowd: Counter[str] = Counter()
         self._jumped: tuple[int, str] | None = None
         """The latest line at which narration put a thing where it had not been."""
@@ -111,9 +117,11 @@ class Staging:
         if self.namesakes:
             event = self._rename(event)
         if site is None:
-            return self._emit(event, None if isinstance(event, Claim | Believe) else self._scene)
+            return self._emit(event, None if getattr(event, "person", None) else self._scene)
         thing = handled(event)
         if thing in self.people:
+            if isinstance(event, Look):
+                return self._emit(Wake(event.person), self._gather(event.person, None, site))
             return self._warn(f"{thing} is a person, not a thing; the line is ignored")
         if self._jumped == (self._line, thing) and isinstance(event, Move | Take):
             self._warn(f"the {plain(event.thing)} was somewhere else; taken to be there after all")
@@ -146,6 +154,7 @@ class Staging:
             return self._emit(Aside(), room)
         if event.how == "goes" and self._scene == UNNAMED and self._is_new(person):
             self._bring(person, UNNAMED)
+        self._listed[room] += 1 + (event.how == "is")
         origin = self._nest.room(person)
         self._walk(person, room, event)
         was_on_stage = origin in self._stages or (origin == UNNAMED and not self._stages)
@@ -261,7 +270,9 @@ class Staging:
             start = self._scene_starts.setdefault(room, len(self._steps))
             line = self._steps[start].line if start < len(self._steps) else self._line
             self._clues.revised |= start < self._given
-            self._there_all_along[start].append(Step(Arrive(person, room), room, line, None))
+            is_stranger = room in self._thinned and not isinstance(self._event, Leave | Arrive)
+            arrival = Arrive(person, room, secret=(person,) if is_stranger else ())
+            self._there_all_along[start].append(Step(arrival, room, line, None))
             self._nest.stand(person, room)
             self._crowd[room] += 1
         elif self._nest.room(person) != room:
@@ -283,6 +294,8 @@ class Staging:
         del self._nest.rooms[event.person]
         _to_end(self._left.setdefault(event.person, {}), room)
         self._crowd[room] -= 1
+        if self._listed[room] > 1:
+            self._thinned.add(room)
         self._emit(event, room)
 
     def _introduce(self, thing: str, room: str) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 People = int
 EVERYONE: People = -1
@@ -35,6 +36,18 @@ class Cast:
         return tuple(name for name, bit in self.bits.items() if people & bit)
 
 
+class Slip(NamedTuple):
+    """Some people have their own idea of whether a person perceives what happens."""
+
+    observers: People
+    person: People
+    perceives: bool
+    known_to: People = 0
+    """Those who are aware that the observers have this idea."""
+    is_private: bool = False
+    """Whether the observers know that nobody else shares it."""
+
+
 @dataclass(slots=True, eq=False)
 class Moment:
     """One step of a story, with its audience. `time` counts steps, and a line may hold several."""
@@ -44,6 +57,17 @@ class Moment:
     witnesses: People
     apparent: People
 
+    @property
+    def slips(self) -> tuple[Slip, ...]:
+        return ()
+
+
+@dataclass(slots=True, eq=False)
+class DisputedMoment(Moment):
+    """A moment whose witnesses differ on who perceives it. Most need no room for that."""
+
+    slips: tuple[Slip, ...] = ()
+
 
 time_of = attrgetter("time")
 
@@ -51,27 +75,52 @@ time_of = attrgetter("time")
 class Chain:
     """The people of "A thinks that B thinks that...". The empty chain is reality."""
 
-    __slots__ = ("_first", "_later", "_uncovered", "people")
+    __slots__ = ("_bits", "_first", "_later", "_uncovered", "people")
 
     def __init__(self, cast: Cast, people: Iterable[str]) -> None:
         self.people = people = tuple([name for name, _ in groupby(people)])
         self._first = cast.bits[people[0]] if people else 0
         self._later = cast.group(people[1:])
-        self._uncovered: dict[int, tuple[int, int]] = {}
+        self._bits = cast.bits
+        self._uncovered: dict[tuple[int, People], tuple[int, int]] = {}
 
     def covers(self, moment: Moment) -> bool:
         """Whether the first person witnessed it and all the later ones appeared to."""
-        return (
-            moment.apparent & self._later == self._later
-            and moment.witnesses & self._first == self._first
+        if moment.witnesses & self._first != self._first:
+            return False
+        if type(moment) is Moment:
+            return moment.apparent & self._later == self._later
+        apparent = shared = moment.apparent
+        for depth, name in enumerate(self.people):
+            if depth and not apparent & self._bits[name]:
+                return False
+            apparent = shared
+            for slip in moment.slips:
+                if slip.observers & self._bits[name] and (not depth or slip.known_to & self._first):
+                    taken = slip.person if slip.perceives else 0
+                    apparent = apparent & ~slip.person | taken
+                    shared = shared if slip.is_private else shared & ~slip.person | taken
+        return True
+
+    def overlooks(self, moment: Moment, person: People) -> bool:
+        """Whether the chain is wrong, at that moment, about whether this person is there."""
+        return any(
+            slip.observers & (self._first | (self._later if slip.known_to & self._first else 0))
+            for slip in moment.slips
+            if slip.person == person and not slip.is_private
         )
 
-    def latest(self, moments: Sequence[Moment] | None, start: int, end: int) -> Moment | None:
-        """The last of these moments that the chain covers, from `start` to `end` inclusive."""
+    def latest(
+        self, moments: Sequence[Moment] | None, start: int, end: int, showing: People = 0
+    ) -> Moment | None:
+        """The last of these moments that the chain covers, from `start` to `end` inclusive.
+
+        With `showing`, it must also show the chain whether that person is there.
+        """
         if not moments:
             return None
         # A long walk back through a story asks about the same log again and again.
-        first, last = self._uncovered.get(id(moments), (1, 0))
+        first, last = self._uncovered.get(key := (id(moments), showing), (1, 0))
         if first <= start and end <= last:
             return None
         covers = self.covers
@@ -79,7 +128,7 @@ class Chain:
             moment = moments[index]
             if moment.time < start:
                 break
-            if covers(moment):
+            if covers(moment) and not (showing and self.overlooks(moment, showing)):
                 return moment
-        self._uncovered[id(moments)] = start, end
+        self._uncovered[key] = start, end
         return None

@@ -6,15 +6,14 @@ from dataclasses import replace
 from itertools import islice
 
 from sallyanne import limits
-from sallyanne.answers import Answer, choose
-from sallyanne.english.explain import explain, lines
+from sallyanne.answers import Answer, answer
+from sallyanne.english.explain import lines
 from sallyanne.english.questions import read_question, topic_question
-from sallyanne.english.words import key, listed
-from sallyanne.english.writer import write_state
+from sallyanne.english.words import key
 from sallyanne.errors import UnreadableError
-from sallyanne.minds.events import Fact, SetState
-from sallyanne.minds.findings import Finding, find, outer_places
-from sallyanne.minds.questions import AfterLine, Beginning, Contents, Question, Where
+from sallyanne.minds.events import Fact
+from sallyanne.minds.findings import find
+from sallyanne.minds.questions import AfterLine, Beginning, Not, Question, Topic, Where
 from sallyanne.stories.reading import Reading
 
 _TOO_DEEP = "Containers are nested hundreds deep, which is too deep to follow."
@@ -43,16 +42,13 @@ def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: b
             return replace(answer_topic(reading, topic), warnings=tuple(warnings))
         if really:
             question = Question(question.fact, (), question.when)
-        finding = find(play.history, question)
-        words = _words(reading, question, finding)
-        doubts = tuple(sorted(_doubts(reading, unread, question, finding))) if unread else ()
-        if words is None and doubts:
+        found = answer(play.history, question, reading.text, choices)
+        doubts = tuple(sorted(_doubts(reading, unread, question, found))) if unread else ()
+        if found.answer is None and doubts:
             # "Doesn't know" is a claim about the whole story, which an unread line may refute.
             raise UnreadableError("What I could read does not give the answer.")
         if doubts:
             warnings.append(f"The answer may be wrong, as I am unsure of {lines(doubts)}.")
-        if words is not None and choices:
-            words = choose((words, *outer_places(play.history, question)), choices)
     except (UnreadableError, RecursionError) as error:
         problem = _TOO_DEEP if isinstance(error, RecursionError) else error
         hint = f" I could not read {lines(unread)} of the story." if unread else ""
@@ -63,33 +59,24 @@ def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: b
             warnings=tuple(dict.fromkeys(warnings)),
             error=f"{problem}{hint}",
         )
-    return Answer(
-        answer=words,
-        status="unknown" if words is None else "answered",
-        line=finding.line,
-        missed=finding.missed,
-        unread=unread,
-        rules=reading.rules.name,
-        why=explain(question, finding),
-        warnings=tuple(warnings),
-    )
+    return replace(found, unread=unread, warnings=tuple(warnings)) if unread or warnings else found
 
 
 def understand(reading: Reading, text: str, notes: list[str]) -> Question:
     """The question as data. What had to be assumed is added to `notes`."""
     if len(text) > limits.QUESTION:
         raise UnreadableError(f"The question has over {limits.QUESTION:,} characters. Shorten it.")
-    question = read_question(text, reading.names, reading.lines)
+    play = reading.play
+    question = read_question(text, reading.names, reading.lines, play.history.topics)
     if len(question.chain) > limits.ORDER:
         raise UnreadableError(f"The question nests over {limits.ORDER:,} beliefs. Ask about fewer.")
     if isinstance(question.when, AfterLine) and question.when.line > len(reading.lines):
         raise UnreadableError(f"The story ends at line {len(reading.lines)}.")
-    play, fact = reading.play, question.fact
-    if isinstance(fact, Contents) and fact.thing in play.history.labels:
-        play.history.cast.extend(question.chain)  # Anyone at all can go by a label.
-    if strangers := [name for name in question.chain if name not in play.history.cast.bits]:
+    named = (*question.chain, *filter(None, [question.other]))
+    if strangers := [name for name in named if name not in play.history.cast.bits]:
         raise UnreadableError(f"The story only mentions {strangers[0]}, who takes no part in it.")
-    if fact and not isinstance(fact, Fact) and fact.thing in play.staging.namesakes:
+    fact = question.fact
+    if fact and fact.thing in play.staging.namesakes and not isinstance(fact, Fact | Topic | Not):
         question = replace(question, fact=replace(fact, thing=play.staging.namesakes[fact.thing]))
     is_bare = isinstance(fact, Where) and not question.chain and question.when is None
     if is_bare and _WHERE_WAS.match(text.strip()) and question.asks == "value":
@@ -100,20 +87,8 @@ def understand(reading: Reading, text: str, notes: list[str]) -> Question:
     return question
 
 
-def _words(reading: Reading, question: Question, finding: Finding) -> str | None:
-    value = finding.value
-    if question.fact is None:
-        return " ".join(map(reading.text, finding.missed)) or "nothing"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, tuple):
-        of_people = question.asks.startswith("who") or getattr(question.fact, "people", False)
-        return listed(value) or ("nobody" if of_people else "nothing")
-    return write_state(value.state, value.value) if isinstance(value, SetState) else value
-
-
 def _doubts(
-    reading: Reading, unread: tuple[int, ...], question: Question, finding: Finding
+    reading: Reading, unread: tuple[int, ...], question: Question, found: Answer
 ) -> Iterator[int]:
     """The unread lines that could change the answer: those about its people, or later ones."""
     people = {word for name in question.chain for word in key(name).split()}
@@ -121,8 +96,8 @@ def _doubts(
     for line in islice(reversed(unread), _LOOK_BACK):
         text = reading.text(line)
         said = set(key(text).split())
-        is_later = line >= (finding.line or 0)
+        is_later = line >= (found.line or 0)
         if said & people or (
-            is_later and (said & things or _PRONOUN.search(text) or not finding.line)
+            is_later and (said & things or _PRONOUN.search(text) or not found.line)
         ):
             yield line

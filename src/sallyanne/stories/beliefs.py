@@ -8,7 +8,7 @@ from sallyanne.errors import SallyanneError
 from sallyanne.minds.events import SetState
 from sallyanne.minds.findings import Finding, find
 from sallyanne.minds.history import History
-from sallyanne.minds.questions import Contents, Fact, Question, Where
+from sallyanne.minds.questions import Contents, Fact, Question, Topic, Where
 from sallyanne.minds.staging import plain
 from sallyanne.stories.perspective import chain_of
 from sallyanne.stories.reading import Reading
@@ -17,7 +17,7 @@ from sallyanne.stories.reading import Reading
 @dataclass(frozen=True, slots=True)
 class FalseBelief:
     about: str
-    """The thing whose place, state or contents are mistaken."""
+    """The topic, or the thing whose place, state or contents are mistaken."""
     believed: str
     actual: str
     line: int | None
@@ -27,14 +27,17 @@ class FalseBelief:
 
 
 def facts(history: History) -> Iterator[Fact]:
-    """Each thing's place and states, and what each labelled container holds."""
+    """Each thing's place and states, what each labelled container holds, and each topic."""
     for name, stays in history.stays.items():
         is_furniture = len(stays) == 1 and stays[0].spot is not None and stays[0].spot.is_room
         is_furniture &= name in history.ever_in and (name, None) not in history.reports
         if name not in history.cast.bits and not is_furniture:
             yield Where(name)
+    only_spoken_of = (name for name, of in history.reports if not (of or name in history.stays))
+    yield from (Where(name) for name in only_spoken_of if (name, None) in history.reports)
     yield from (Contents(container) for container in history.labels)
     yield from (SetState(thing, state) for thing, state in history.settings)
+    yield from map(Topic, history.topics)
 
 
 def words(fact: Fact, finding: Finding) -> str | None:
@@ -52,22 +55,13 @@ def false_beliefs(reading: Reading, names: Sequence[str]) -> list[FalseBelief]:
     chain, history = chain_of(reading, names).people, reading.play.history
     found = []
     for fact in facts(history):
-        belief = find(history, Question(fact, chain))
-        believed, actual = (
-            words(fact, belief),
-            words(fact, find(history, Question(fact, chain[:-1]))),
-        )
-        if believed and actual and believed != actual and not _is_vaguer(history, fact, chain):
-            found.append(
-                FalseBelief(plain(fact.thing), believed, actual, belief.line, belief.missed)
+        if find(history, Question(fact, chain, asks="errs")).value:
+            belief = find(history, Question(fact, chain))
+            believed, actual = (
+                words(fact, belief),
+                words(fact, find(history, Question(fact, chain[:-1]))),
             )
+            if believed and actual and believed != actual:
+                about = plain(fact.thing)
+                found.append(FalseBelief(about, believed, actual, belief.line, belief.missed))
     return found
-
-
-def _is_vaguer(history: History, fact: Fact, chain: tuple[str, ...]) -> bool:
-    """Someone who knows only the right room is not wrong."""
-    if not isinstance(fact, Where):
-        return False
-    room = Where(fact.thing, "room")
-    places = (Question(fact, chain), Question(room, chain[:-1]))
-    return find(history, places[0]).value == find(history, places[1]).value

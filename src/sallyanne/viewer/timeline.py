@@ -8,11 +8,10 @@ from typing import Any
 
 from sallyanne.english.writer import write_contents, write_where
 from sallyanne.errors import UnreadableError
-from sallyanne.minds.beliefs import Mind
 from sallyanne.minds.events import SEE_THROUGH, Arrive, Leave, Sleep, Wake, handled
-from sallyanne.minds.findings import Finding, believe, find
+from sallyanne.minds.findings import find
 from sallyanne.minds.history import History
-from sallyanne.minds.questions import Contents, Fact, Question, Where
+from sallyanne.minds.questions import AfterLine, Contents, Fact, Question, Topic, Where
 from sallyanne.minds.staging import plain
 from sallyanne.minds.witnesses import Chain, Moment
 from sallyanne.stories import asking, beliefs
@@ -92,7 +91,11 @@ class _Beliefs:
         self._named: defaultdict[int, set[str | None]] = defaultdict(set)
         for step, moment in reading.play.steps():
             told = getattr(step.action, "content", None) or step.action
-            names = {handled(told), getattr(told, "container", None)} - {None}
+            names = {
+                handled(told),
+                getattr(told, "topic", None),
+                getattr(told, "container", None),
+            } - {None}
             if isinstance(told, Arrive | Leave | Sleep | Wake):
                 names |= {told.person}
             if names:
@@ -124,21 +127,19 @@ class _Beliefs:
             is_about_it = not related.isdisjoint(self._named[line])
             if not (is_about_it or in_view):
                 continue
-            now = history.time_after(line)
             for key in keys:
                 before = series[key][-1] if key in series else 0
                 if is_about_it or (
                     key and before != (series.get("") or [0])[-1]
                 ):  # A look only corrects.
-                    value = values.setdefault(self._value(fact, key, now), len(values))
+                    value = values.setdefault(self._value(fact, key, line), len(values))
                     if value != before:
                         series[key] += line, value
         return {"title": title(fact), "values": list(values), "beliefs": series}
 
-    def _value(self, fact: Fact, key: str, now: int) -> str | None:
-        belief = believe(Mind(self._history, self._chains[key].people, now), fact)
-        words = beliefs.words(fact, Finding(belief.value))
-        return words and plain(words)
+    def _value(self, fact: Fact, key: str, line: int) -> str | None:
+        question = Question(fact, self._chains[key].people, AfterLine(line))
+        return beliefs.words(fact, find(self._history, question))
 
     def _spots(self, thing: str) -> set[Any]:
         history = self._history
@@ -171,6 +172,8 @@ class _Beliefs:
 
 def title(fact: Fact) -> str:
     thing = plain(fact.thing)
+    if isinstance(fact, Topic):
+        return thing
     if isinstance(fact, Where | Contents):
         return f"{thing}: {'where' if isinstance(fact, Where) else 'contents'}"
     return f"{thing}: {getattr(fact, 'state', '')} or not"

@@ -13,7 +13,7 @@ from sallyanne.errors import SallyanneError
 from sallyanne.minds.events import Event
 from sallyanne.minds.findings import find
 from sallyanne.minds.questions import Beginning, Question, When, Where
-from sallyanne.minds.rules import preset
+from sallyanne.minds.rules import EVERYDAY, FIRST_EVERYDAY, preset
 from sallyanne.minds.staging import Staging
 from sallyanne.minds.tracker import track
 
@@ -24,6 +24,14 @@ ROOMS: list[str] = _WORDS["rooms"].split()
 CONTAINERS: list[str] = _WORDS["containers"].split()
 THINGS: list[str] = _WORDS["things"].split()
 FEELINGS = ("likes", "dislikes", "loves", "hates")
+
+
+def labelling(rules: str) -> str:
+    """The rules that give the labels, so that a seed keeps its own as `everyday` improves.
+
+    A row names them in place of `everyday` only if its label depends on the difference.
+    """
+    return FIRST_EVERYDAY.name if rules == EVERYDAY.name else rules
 
 
 class Oracle:

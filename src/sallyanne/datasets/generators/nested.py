@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import ClassVar
 
-from sallyanne.datasets.generators.common import PEOPLE, Oracle, check_range, setting
+from sallyanne.datasets.generators.common import PEOPLE, Oracle, check_range, labelling, setting
 from sallyanne.datasets.generators.scenes import HAPPENINGS, Scene
 from sallyanne.datasets.items import Item
 from sallyanne.english.writer import write_story, write_where
@@ -68,18 +68,19 @@ class Nested:
     def story(self, chance: random.Random, index: int, name: str) -> list[Item]:
         for _ in range(_TRIES):
             scene, chain = self.draft(chance)
-            oracle, thing = Oracle(scene.events, self.rules), scene.thing
+            oracle, thing = Oracle(scene.events, labelling(self.rules)), scene.thing
             answer = oracle.where(thing, chain)
             shallower = [(), *(chain[:n] + chain[n + 1 :] for n in range(len(chain)))]
             is_deep = not chain or all(oracle.where(thing, less) != answer for less in shallower)
             if answer in scene.boxes and (is_deep or not self.real_depth):
+                is_alike = Oracle(scene.events, self.rules).where(thing, chain) == answer
                 item = Item(
                     id=name,
                     sentences=tuple(write_story(scene.events, scene.people)),
                     question=write_where(thing, chain),
                     choices=_mentioned(scene.events, scene.boxes),
                     answer=answer,
-                    rules=self.rules,
+                    rules=self.rules if is_alike else labelling(self.rules),
                     belief=oracle.belief(thing, answer) if chain else None,
                     extra={"order": self.order},
                 )

@@ -11,6 +11,7 @@ from sallyanne.datasets.generators.common import (
     ROOMS,
     THINGS,
     check_range,
+    labelling,
     setting,
 )
 from sallyanne.datasets.items import Item
@@ -44,7 +45,8 @@ class Rooms:
         length = chance.randint(self.shortest, self.length)
         while len(house.lines) < length or not house.places:
             house.step(room_for=length - len(house.lines))
-        story, items = from_sentences(house.lines, self.rules), []
+        story, items = from_sentences(house.lines, labelling(self.rules)), []
+        today = from_sentences(house.lines, self.rules)
         for number in range(_QUESTIONS):
             question = self._question(chance, house, chance.choice(list(house.places)))
             answer = story.ask(question).answer
@@ -55,7 +57,7 @@ class Rooms:
                 sentences=story.sentences,
                 question=question,
                 answer=answer,
-                rules=self.rules,
+                rules=self.rules if today.ask(question).answer == answer else story.rules.name,
                 belief=("true" if is_true else "false") if about_belief else None,
             )
             items.append(item)

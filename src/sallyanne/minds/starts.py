@@ -1,0 +1,33 @@
+"""The `known_start` assumption: a story that has a fact changed takes its start to be known.
+
+"The ring is in the jug. Una left. Vic moved the ring." Only the move shows that the first sentence
+set the scene for Una and Vic, so the move adds them to that sentence's witnesses.
+"""
+
+from collections import defaultdict
+
+from sallyanne.minds.history import History, Key
+from sallyanne.minds.witnesses import Moment, People
+
+
+class Starts:
+    def __init__(self) -> None:
+        self.found: defaultdict[str | None, People] = defaultdict(int)
+        """Those whom the story first found in each room, rather than saw come in."""
+        self._open: dict[Key, tuple[Moment, str | None, People, People]] = {}
+
+    def begin(
+        self, key: Key, moment: Moment, room: str | None, unnamed: People, excepted: People
+    ) -> None:
+        """The narrator gives a fact its first value, before the `unnamed` have been mentioned."""
+        self._open[key] = moment, room, unnamed, excepted | self.found[room]
+
+    def change(self, key: Key, history: History) -> None:
+        if key not in self._open:
+            return
+        moment, room, unnamed, excepted = self._open.pop(key)
+        spot = history.spot(key[0], moment.time) if key[1] is None else None
+        if spot is None or spot.name not in history.labels:  # A label is there to be relied on.
+            people = (unnamed | self.found[room]) & ~excepted
+            moment.witnesses |= people
+            moment.apparent |= people
