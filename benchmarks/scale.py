@@ -1,11 +1,15 @@
 """What the tracker costs, by story length, cast and order, beside the slow reference.
 
-Usage: python benchmarks/scale.py [--quick]
+Usage: python benchmarks/scale.py [--quick] [--beside SRC]
+
+With --beside, only the cost of an event, for this code and then for the package in the folder SRC.
 """
 
+import os
 import random
 import resource
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -13,9 +17,6 @@ from pathlib import Path
 
 import sallyanne
 from sallyanne import events as e
-
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from reference import Reference
 
 ROOMS, BOXES, THINGS = 5, 4, 20
 
@@ -70,15 +71,17 @@ def by_length(lengths: tuple[int, ...]) -> None:
 
 
 def by_cast() -> None:
-    print("\nCast, in µs an event (20,000 events; the reference on the first 1,000)")
+    print("\nCast, in µs an event (20,000 events)")
     for cast in (3, 10, 100, 1000):
         events = make_events(20_000, cast)
         fast = seconds(lambda: sallyanne.Story(events).people, 5) / len(events)  # noqa: B023
-        slow = seconds(lambda: Reference(events[:1000], sallyanne.Rules("everyday"))) / 1000  # noqa: B023
-        print(f"{cast:>10,} people {1e6 * fast:7.1f}, reference {1e6 * slow:7.1f}")
+        print(f"{cast:>10,} people {1e6 * fast:7.1f}")
 
 
 def by_order(rules: str) -> None:
+    sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+    from reference import Reference
+
     print(
         f"\nOrder, in ms a question in English, median of 200 (10,000 events, 20 people, {rules})"
     )
@@ -96,5 +99,10 @@ def by_order(rules: str) -> None:
 if __name__ == "__main__":
     by_length((1000, 10_000) if "--quick" in sys.argv else (10_000, 100_000, 1_000_000))
     by_cast()
-    by_order("everyday")
-    by_order("tomi")
+    if "--beside" not in sys.argv:
+        by_order("everyday")
+        by_order("tomi")
+    elif source := sys.argv[sys.argv.index("--beside") + 1]:
+        print(f"\nThe same with {source}", flush=True)
+        again = [sys.executable, __file__, *(a for a in sys.argv if a == "--quick"), "--beside", ""]
+        subprocess.run(again, env=os.environ | {"PYTHONPATH": source}, check=True)

@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import sallyanne
 from sallyanne import events as e
@@ -327,3 +329,40 @@ def test_typed_facts_are_asked_about_in_words():
 )
 def test_a_frame_needs_no_story_and_no_known_fact(question, frame):
     assert frame_of(question)[:4] == frame
+
+
+SENTENCES = [
+    *(f"{name} {deed}." for name in ("Ann", "Bob") for deed in ("left", "entered the hall")),
+    *(f"{name} moved the key to the {box}." for name in ("Ann", "Cy") for box in ("bag", "tin")),
+    "Bob left. Ann did not notice.",
+    "Bob sneaked in.",
+    "Ann moved the key to the box. Ann saw Bob peek.",
+    "Ann told Bob that the key is in the tin.",
+    "Cy told Bob that the key is not in the box.",
+    "Cy changed the code to 12.",
+    "Ann lied to Bob that the code is 34.",
+]
+QUESTIONS = [
+    "Where does Bob think the key is?",
+    "Where does Ann think Bob thinks the key is?",
+    "What does Bob think the code is?",
+    "Who lied, and to whom?",
+    "Who is wrong about the key?",
+]
+
+
+@given(st.lists(st.sampled_from(SENTENCES), max_size=8))
+def test_no_answer_depends_on_the_names_or_on_how_the_story_came(tmp_path_factory, sentences):
+    text = " ".join([HALL, "The code is 56.", *sentences])
+    story, path = sallyanne.read(text, reader="patterns"), tmp_path_factory.mktemp("a") / "a.jsonl"
+    story.save(path)
+    expected = [story.ask(question).answer for question in QUESTIONS]
+    idle = sallyanne.read(f"{text} Outside, the rain kept falling.", reader="patterns")
+    for twin in (sallyanne.Story(story.events), sallyanne.load(path), idle):
+        assert [twin.ask(question).answer for question in QUESTIONS] == expected
+
+    def rename(words):
+        return words and words.replace("Bob", "Zoltan").replace("key", "silver coin")
+
+    renamed = sallyanne.read(rename(text), reader="patterns")
+    assert [renamed.ask(rename(each)).answer for each in QUESTIONS] == list(map(rename, expected))

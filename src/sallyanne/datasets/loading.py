@@ -11,7 +11,7 @@ from sallyanne.datasets import babi, tables
 from sallyanne.datasets.items import Dataset, Format, Item, where
 from sallyanne.errors import SallyanneError
 from sallyanne.files import STDIN, located, read_lines, read_text, shown
-from sallyanne.minds.rules import PRESETS
+from sallyanne.minds.rules import FIRST_EVERYDAY, PRESETS
 
 MANIFEST_VERSION = 1
 _TITLE_LINES = 20
@@ -128,6 +128,6 @@ def _manifest_rules(path: Path) -> str | None:
         version, rules = manifest["format_version"], manifest["rules"]
         if version > MANIFEST_VERSION:
             raise SallyanneError(f"{path} has the newer format {version}. Upgrade sallyanne.")
-        return PRESETS[rules].name
+        return FIRST_EVERYDAY.name if rules == FIRST_EVERYDAY.name else PRESETS[rules].name
     except (ValueError, KeyError, TypeError, RecursionError):
         raise SallyanneError(f"{path} is damaged. Generate the data again, or delete it.") from None

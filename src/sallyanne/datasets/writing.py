@@ -12,6 +12,7 @@ from sallyanne.datasets.items import Item, to_row
 from sallyanne.datasets.loading import MANIFEST_VERSION, manifest_path
 from sallyanne.errors import SallyanneError
 from sallyanne.files import replacing, write_text
+from sallyanne.minds.rules import FIRST_EVERYDAY
 
 
 def write_items(path: Path, items: Iterable[Item], about: Mapping[str, object]) -> int:
@@ -30,6 +31,8 @@ def write_items(path: Path, items: Iterable[Item], about: Mapping[str, object]) 
             file.write(data := text.encode())
             sha.update(data)
             count += 1
+            if item.rules == FIRST_EVERYDAY.name:
+                about = {**about, "rules": item.rules}  # bAbI-style text has no rules in its rows.
             if suffix == ".txt" and "trace" in item.extra:
                 if trace is None:
                     scratch = stack.enter_context(replacing(path.with_suffix(".trace")))

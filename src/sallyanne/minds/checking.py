@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields, replace
 from functools import cache
-from operator import attrgetter
 from typing import Any, TypeVar
 
 from sallyanne.errors import SallyanneError
@@ -21,8 +20,8 @@ def checked(event: Kind, people: Collection[str] = ()) -> Kind:
 
     `people` are the names known so far, which matter only to a lone string with a comma in it.
     """
-    read, plan = _plan(type(event))  # type: ignore[arg-type]
-    for value, (field, default, check) in zip(read(event), plan):  # noqa: B905
+    for field, default, check in _plan(type(event)):  # type: ignore[arg-type]
+        value = getattr(event, field)
         if value is default or (check is _name and type(value) is str and value.strip()):
             continue
         try:
@@ -102,11 +101,10 @@ _EXCEPTIONS = {(Fact, "value"): _or_none(_name), (Claim, "content"): _or_none(_c
 
 
 @cache
-def _plan(kind: type[Event]) -> tuple[Callable[[Event], Any], list[tuple[str, object, _Check]]]:
+def _plan(kind: type[Event]) -> list[tuple[str, object, _Check]]:
     if kind not in _KINDS:
         raise SallyanneError(f"{kind.__name__} is no kind of event. Use one of sallyanne.events.")
-    plan = [
+    return [
         (field.name, field.default, _EXCEPTIONS.get((kind, field.name)) or _CHECKS[field.name])
         for field in fields(kind)
     ]
-    return attrgetter(*(name for name, _, _ in plan)), plan

@@ -209,13 +209,14 @@ class Aside(Event):
     text: str = ""
 
 
+_FROM_ANYWHERE = frozenset((Believe, Claim, Fact))
+
+
 def actor(event: Event) -> str | None:
     """The person who has to be in the room for this to happen there."""
-    if type(event) is Believe:
-        return None
-    if type(event) is Claim and (event.to or event.witnesses is not None):
-        return None
-    if type(event) is Fact and event.witnesses is not None:
+    if type(event) in _FROM_ANYWHERE and (
+        type(event) is Believe or event.witnesses is not None or getattr(event, "to", None)
+    ):
         return None
     return getattr(event, "person", None)
 

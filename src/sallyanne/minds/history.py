@@ -5,32 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeVar
 
 from sallyanne.minds.events import SEE_THROUGH, Content, Fact, Move, Place, SetState
+from sallyanne.minds.nest import Spot as Spot
 from sallyanne.minds.rules import Rules
 from sallyanne.minds.witnesses import Cast, Moment, People, time_of
-
-
-class Spot(NamedTuple):
-    """What directly holds something."""
-
-    name: str
-    is_room: bool = False
-    exposed: bool = False
-    """On it, or in someone's hands: in view whenever the holder is."""
-
 
 shared_spot = lru_cache(maxsize=1 << 12)(Spot)
 """Makes a spot once, however many stays there are in it."""
 
 
-@dataclass(slots=True)
-class Stay:
-    """From this time on, something was here. With no spot, it had left every room that we know."""
-
-    time: int
-    spot: Spot | None
+Stay = Moment
+"""From this moment on, something was at its `spot`. With none, it had left every room we know."""
 
 
 @dataclass(slots=True)

@@ -1,8 +1,17 @@
-"""What holds what, for the passes that work out where a story happens."""
+"""What holds what."""
 
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 Room = TypeVar("Room")
+
+
+class Spot(NamedTuple):
+    """What directly holds something."""
+
+    name: str
+    is_room: bool = False
+    exposed: bool = False
+    """On it, or in someone's hands: in view whenever the holder is."""
 
 
 class Nest(Generic[Room]):

@@ -19,9 +19,8 @@ class Play:
 
     def __init__(self, lines: Lines, rules: Rules) -> None:
         with _without_collections():
-            events = [event for line in lines for event in line]
             numbers = (number for number, line in enumerate(lines, 1) for _ in line)
-            self.staging = Staging(events, numbers)
+            self.staging = Staging([event for line in lines for event in line], numbers)
             self._tracker = Tracker(rules)
             self._tracker.follow(self.staging)
         self.history = self._tracker.history
@@ -37,7 +36,7 @@ class Play:
         return True
 
     def steps(self) -> Iterator[tuple[Step, Moment]]:
-        return zip(self._tracker.steps, self.history.moments, strict=True)
+        return zip(self.staging.steps(again=True), self.history.moments, strict=True)
 
 
 @contextmanager

@@ -4,9 +4,11 @@ Each step happens in one room, before one audience. Carrying a thing next door i
 it, leave, arrive, put it down. So one room sees it go and the other sees it come.
 """
 
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sallyanne.minds.clues import UNNAMED, Clues, Site
@@ -48,6 +50,10 @@ class Step(NamedTuple):
     """The story's own event. None for the presence of someone who was there all along."""
 
 
+_step = partial(tuple.__new__, Step)
+_exit = lru_cache(maxsize=1 << 12)(Leave)
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """An event that could not have happened as told, and what was made of it."""
@@ -71,7 +77,11 @@ class Staging:
         self.namesakes: dict[str, str] = {}
         """For a name that several containers share, the one that was used last."""
         self._shown_through: set[str] = set()
-        self._steps: list[Step] = []
+        # The steps, by column, in a third of the room that they would take whole.
+        self._actions: list[Event] = []
+        self._rooms: list[str | None] = []
+        self._lines = array("I")
+        self._causes: list[Event] = []
         self._there_all_along: defaultdict[int, list[Step]] = defaultdict(list)
         self._nest: Nest[str] = Nest()
         self._left: dict[str, dict[str, None]] = {}
@@ -86,7 +96,7 @@ class Staging:
         """For each room, how firmly the story has said who is in it. From 2, that is everyone."""
         self._thinned: set[str] = set()
         """The rooms that someone has left since that was said."""
-        self._crowd: Counter[str] = Counter()
+        self._crowd: defaultdict[str, int] = defaultdict(int)
         self._jumped: tuple[int, str] | None = None
         """The latest line at which narration put a thing where it had not been."""
         self._scene = clues.opening or UNNAMED
@@ -104,13 +114,15 @@ class Staging:
         self._stage(event, line, self._clues.read(event))
         return not self._clues.revised
 
-    def steps(self) -> Iterator[Step]:
-        """The steps since the last call."""
-        start, self._given = self._given, len(self._steps)
-        for index in range(start, self._given):
+    def steps(self, *, again: bool = False) -> Iterator[Step]:
+        """The steps since the last call or, `again`, all that have been handed out."""
+        indices = range(self._given) if again else range(self._given, len(self._actions))
+        self._given = indices.stop
+        actions, rooms, lines, causes = self._actions, self._rooms, self._lines, self._causes
+        for index in indices:
             if index in self._there_all_along:
                 yield from self._there_all_along[index]
-            yield self._steps[index]
+            yield _step((actions[index], rooms[index], lines[index], causes[index]))
 
     def _stage(self, event: Event, line: int, site: Site | None) -> None:
         self._event, self._line = event, line
@@ -123,17 +135,17 @@ class Staging:
             if isinstance(event, Look):
                 return self._emit(Wake(event.person), self._gather(event.person, None, site))
             return self._warn(f"{thing} is a person, not a thing; the line is ignored")
-        if self._jumped == (self._line, thing) and isinstance(event, Move | Take):
+        if self._jumped and self._jumped == (self._line, thing) and isinstance(event, Move | Take):
             self._warn(f"the {plain(event.thing)} was somewhere else; taken to be there after all")
         match event:
+            case Move():
+                self._move(event, self._gather(event.person, thing, site))
             case Arrive():
                 self._arrive(event, site)
             case Leave():
                 self._leave(event, site)
             case Place():
                 self._place(event, site)
-            case Move():
-                self._move(event, self._gather(event.person, thing, site))
             case Take():
                 self._take(event, self._gather(event.person, thing, site))
             case _:
@@ -267,8 +279,8 @@ class Staging:
 
     def _bring(self, person: str, room: str) -> None:
         if self._is_new(person):
-            start = self._scene_starts.setdefault(room, len(self._steps))
-            line = self._steps[start].line if start < len(self._steps) else self._line
+            start = self._scene_starts.setdefault(room, len(self._lines))
+            line = self._lines[start] if start < len(self._lines) else self._line
             self._clues.revised |= start < self._given
             is_stranger = room in self._thinned and not isinstance(self._event, Leave | Arrive)
             arrival = Arrive(person, room, secret=(person,) if is_stranger else ())
@@ -283,9 +295,9 @@ class Staging:
         origin = self._nest.room(person)
         if origin != room:
             if origin is not None:
-                self._go_out(Leave(person), origin)
+                self._go_out(_exit(person), origin)
             if room != self._scene and not self._crowd[room]:
-                self._scene_starts[room] = len(self._steps)
+                self._scene_starts[room] = len(self._lines)
             self._nest.stand(person, room)
             self._crowd[room] += 1
         self._emit(arrival or Arrive(person), room)
@@ -334,10 +346,13 @@ class Staging:
         return person not in self._nest and person not in self._left
 
     def _emit(self, action: Event, room: str | None) -> None:
-        if room is not None:
+        if room != self._scene and room is not None:
             self._scene = room
-            self._scene_starts.setdefault(room, len(self._steps))
-        self._steps.append(Step(action, room, self._line, self._event))
+            self._scene_starts.setdefault(room, len(self._lines))
+        self._actions.append(action)
+        self._rooms.append(room)
+        self._lines.append(self._line)
+        self._causes.append(self._event)
 
     def _warn(self, message: str) -> None:
         self.problems.append(Problem(self._line, message))

@@ -32,7 +32,6 @@ from sallyanne.minds.history import (
     Report,
     Setting,
     Spot,
-    Stay,
     Sticker,
     Valuation,
     key_of,
@@ -54,8 +53,6 @@ def track(staging: Staging, rules: Rules) -> History:
 class Tracker:
     def __init__(self, rules: Rules) -> None:
         self.history = History(Cast(()), rules)
-        self.steps: list[Step] = []
-        """One for each moment of the history."""
         self._bits = self.history.cast.bits
         self.present = self.history.present
         self._asleep: People = 0
@@ -70,7 +67,6 @@ class Tracker:
         if len(staging.people) > len(self._bits):
             self.history.cast.extend(staging.people)
         for step in staging.steps():
-            self.steps.append(step)
             self._play(step)
 
     def _play(self, step: Step) -> None:
@@ -158,7 +154,9 @@ class Tracker:
         if self._asleep or without:
             people &= ~(self._asleep | without)
         moments, cause = self.history.moments, step.cause
-        moment = Moment(len(moments), step.line, people, people)
+        time, line = len(moments), step.line
+        # An earlier moment's time is the same number, and sharing it saves memory.
+        moment = Moment(time, moments[line].time if line < time else line, people, people)
         if cause is not None and (
             cause.secret or cause.distracted or cause.onlookers or cause.witnesses is not None
         ):
@@ -166,7 +164,8 @@ class Tracker:
         if self._attention.slips or (cause is not None and cause.noticed):
             moment = self._with_slips(moment, step, before_the_room=audience is None)
         moments.append(moment)
-        if (person := actor(step.action)) is not None:
+        action = step.action
+        if (person := action.person if type(action) is Move else actor(action)) is not None:
             self.history.shown[person].append(moment)
         return moment
 
@@ -194,7 +193,9 @@ class Tracker:
             slips += (Slip(bits[observer], bits[name], moment.witnesses & bits[name] > 0, 0, True),)
         if not slips:
             return moment
-        return DisputedMoment(moment.time, moment.line, moment.witnesses, moment.apparent, slips)
+        return DisputedMoment(
+            moment.time, moment.line, moment.witnesses, moment.apparent, None, slips
+        )
 
     def _cross(self, step: Step, cause: Event, person: People, *, leaves: bool) -> None:
         """Someone comes in or goes out, and those in the room who miss it are none the wiser."""
@@ -220,7 +221,8 @@ class Tracker:
     def _put(self, step: Step, action: Place | Move) -> None:
         spot = self.history.spot_of(action, step.room)
         if isinstance(action, Move):
-            self._starts.change((action.thing, None), self.history)
+            if self._starts.open:
+                self._starts.change((action.thing, None), self.history)
             return self._relocate(action.thing, spot, self._moment(step))
         hidden = self._unnamed and not self.history.shows(spot, self.history.end)
         moment = self._moment(step, without=self._unnamed if hidden else 0)
@@ -245,7 +247,8 @@ class Tracker:
         stays = self.history.stays[name]
         moved = not stays or stays[-1].spot != spot
         if moved:
-            stays.append(Stay(moment.time, spot))
+            moment.spot = spot
+            stays.append(moment)
         return moved
 
     def _show(self, thing: str, moment: Moment) -> None:

@@ -11,6 +11,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from sallyanne.minds.nest import Spot
+
 People = int
 EVERYONE: People = -1
 
@@ -56,6 +58,8 @@ class Moment:
     line: int
     witnesses: People
     apparent: People
+    spot: Spot | None = None
+    """Where it left the one thing or person that it moved, if any."""
 
     @property
     def slips(self) -> tuple[Slip, ...]:

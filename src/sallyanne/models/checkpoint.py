@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 
 from sallyanne.errors import SallyanneError
 from sallyanne.files import replacing, write_text
-from sallyanne.minds.rules import PRESETS
+from sallyanne.minds.rules import FIRST_EVERYDAY, PRESETS
 from sallyanne.models.network import Network
 from sallyanne.models.registry import build
 from sallyanne.models.settings import MODELS, Settings
@@ -25,7 +25,7 @@ _DAMAGE = (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorErr
 
 
 def _known_rules(name: str) -> str:
-    if name not in PRESETS:
+    if name not in (*PRESETS, FIRST_EVERYDAY.name):
         raise ValueError(f"{name!r} is not a preset")
     return name
 

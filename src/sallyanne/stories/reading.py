@@ -12,7 +12,7 @@ from sallyanne.english.reader import PatternReader
 from sallyanne.english.turns import direction, turn
 from sallyanne.english.writer import write_event
 from sallyanne.minds.events import Event, witnessed_by
-from sallyanne.minds.play import Play
+from sallyanne.minds.play import Lines, Play
 from sallyanne.minds.rules import Rules
 from sallyanne.minds.staging import plain
 from sallyanne.reader.parts import Part, Passage
@@ -52,7 +52,8 @@ class Reading:
         """Forget all that was worked out from the entries."""
         self._changed: int | None = 0
         """The index of the first entry that is new since the last reading."""
-        self._lines: list[list[Event]] = []
+        self._lines: Lines = []
+        self._typed: list[Sequence[Event]] = []
         self._patterns: PatternReader | None = None
         self._script: Script | None = None
         self._play: Play | None = None
@@ -91,9 +92,8 @@ class Reading:
         if self.cast or self.is_strict:
             return None
         if (patterns is None or not start) and all(map(_is_typed, new)):
-            self._lines = self._lines if patterns is None else []
-            self._lines[start:] = [_given(entry, n) for n, entry in enumerate(new, start + 1)]
-            self._patterns = None
+            self._typed[start:] = [_given(entry, n) for n, entry in enumerate(new, start + 1)]
+            self._lines, self._patterns = self._typed, None
             return start
         if (patterns is None and start) or not all(map(_is_sentence, new)):
             return None
@@ -118,7 +118,7 @@ class Reading:
         return revised
 
     @property
-    def lines(self) -> list[list[Event]]:
+    def lines(self) -> Lines:
         """The events of each line, as the tracker is given them."""
         self.settle()
         return self._lines
@@ -193,7 +193,7 @@ class Reading:
             return self._script.lines[number - 1]
         from sallyanne.stories.lines import Line, Told
 
-        events, text = self._lines[number - 1], self.text(number)
+        events, text = list(self._lines[number - 1]), self.text(number)
         passage = Passage(text, parts=(Part(text, events=tuple(events)),))
         return Line([Told(passage, range(len(events)))] if text else [], events)
 
@@ -230,8 +230,10 @@ def _is_sentence(entry: Entry) -> bool:
     return is_plain and not (turn(entry.text) or direction(entry.text) or "<" in entry.text)
 
 
-def _given(entry: Entry, line: int) -> list[Event]:
-    events = [e if e.line in (0, line) else replace(e, line=line) for e in entry.events or ()]
+def _given(entry: Entry, line: int) -> Sequence[Event]:
+    events = entry.events or ()  # A list of its own for each line would be a tenth of the memory.
+    if len(events) != 1 or events[0].line not in (0, line):
+        events = tuple(e if e.line in (0, line) else replace(e, line=line) for e in events)
     if entry.witnesses is None:
         return events
     return [witnessed_by(event, entry.witnesses) for event in events]
