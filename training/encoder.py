@@ -21,6 +21,7 @@ FROZEN = 3
 
 class Adapted(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor, rank: int) -> None:
+        """The products are taken in the precision of `weight`."""
         super().__init__()
         self.weight = nn.Parameter(weight, requires_grad=False)
         self.bias = nn.Parameter(bias, requires_grad=rank > 0)
@@ -30,18 +31,19 @@ class Adapted(nn.Module):
             self.up = nn.Parameter(torch.zeros(weight.shape[0], rank))
 
     def forward(self, x: Tensor) -> Tensor:
-        y = functional.linear(x, self.weight, self.bias)
-        return y.addmm_(x @ self.down.T, self.up.T) if self.rank else y
+        x = x.to(self.weight)
+        y = functional.linear(x, self.weight, self.bias.to(x))
+        return y.addmm_(x @ self.down.to(x).T, self.up.to(x).T) if self.rank else y
 
 
 class Layer(nn.Module):
-    def __init__(self, weights: dict[str, Tensor], index: int, rank: int) -> None:
+    def __init__(self, weights: dict[str, Tensor], index: int, rank: int, precision: torch.dtype) -> None:
         super().__init__()
         prefix = f"deberta.encoder.layer.{index}"
         self.matrices, self.norms = nn.ModuleDict(), nn.ModuleDict()
         for ours, theirs in MATRICES.items():
             weight, bias = (weights[f"{prefix}.{theirs}.{kind}"] for kind in ("weight", "bias"))
-            self.matrices[ours] = Adapted(weight, bias, rank)
+            self.matrices[ours] = Adapted(weight.to(precision), bias, rank)
         for ours, theirs in NORMS.items():
             norm = nn.LayerNorm(WIDTH, 1e-7).requires_grad_(rank > 0)
             norm.load_state_dict({k: weights[f"{prefix}.{theirs}.{k}"] for k in ("weight", "bias")})
@@ -71,15 +73,15 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, precision: torch.dtype) -> None:
         super().__init__()
         weights = load_file(encoder.path(encoder.MODEL))
         self._words = weights["deberta.embeddings.word_embeddings.weight"]
         self._norm = [weights[f"deberta.embeddings.LayerNorm.{k}"] for k in ("weight", "bias")]
         indexes = range(encoder.LAYERS)
-        self.layers = nn.ModuleList(Layer(weights, n, RANK * (n >= FROZEN)) for n in indexes)
+        self.layers = nn.ModuleList(Layer(weights, n, RANK * (n >= FROZEN), precision) for n in indexes)
         self.tables = [
-            torch.from_numpy(position_table(lambda name: weights[name].numpy(), n)) for n in indexes
+            torch.from_numpy(position_table(lambda name: weights[name].numpy(), n)).to(precision) for n in indexes
         ]
 
     def lower(self, sequences: list[Tensor]) -> list[Tensor]:
@@ -93,8 +95,9 @@ class Encoder(nn.Module):
 
     def _through(self, sequences: list[Tensor], layers: range) -> list[Tensor]:
         x = nn.utils.rnn.pad_sequence(sequences, batch_first=True)
+        x = functional.pad(x, (0, 0, 0, -x.shape[1] % 8))  # oneDNN compiles anew for each shape.
         lengths = torch.tensor([len(sequence) for sequence in sequences])
-        mask = -1e4 * (torch.arange(x.shape[1]) >= lengths[:, None])[:, None, None]
+        mask = -1e4 * (torch.arange(x.shape[1]) >= lengths[:, None])[:, None, None].to(self.tables[0])
         near, rows = positions(x.shape[1])
         for index in layers:
             x = self.layers[index](x, mask, torch.from_numpy(near), *self.tables[index][:, :, rows])

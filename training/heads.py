@@ -18,6 +18,11 @@ def dense(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, outputs), nn.GELU(), nn.LayerNorm(outputs))
 
 
+def narrowed() -> nn.Sequential:
+    """From a token's states at two depths of the encoder to one that the heads work on."""
+    return nn.Sequential(nn.LayerNorm(2 * WIDTH), nn.Dropout(0.1), dense(2 * WIDTH, TOKEN))
+
+
 def distances(length: Tensor) -> Tensor:
     """[T, T], the offset from each token to each other in 41 steps that widen with distance."""
     order = torch.ones_like(length).cumsum(0)
@@ -98,7 +103,7 @@ class Words(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.tokens = nn.Sequential(nn.LayerNorm(2 * WIDTH), dense(2 * WIDTH, TOKEN))
+        self.tokens = narrowed()
         self.person = nn.Linear(TOKEN, 3)
 
     def forward(self, lower: Tensor, upper: Tensor) -> dict[str, Tensor]:
@@ -157,7 +162,7 @@ class Bearings(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.sides = nn.Parameter(0.05 * torch.randn(6, WIDTH))
-        self.tokens = nn.Sequential(nn.LayerNorm(2 * WIDTH), dense(2 * WIDTH, TOKEN))
+        self.tokens = narrowed()
         self.mentions, self.clauses, self.queries = Mentions(), Clauses(), Clauses()
         self.mixed = dense(3 * TOKEN, TOKEN)
         self.context = nn.GRU(TOKEN, STATE // 2, batch_first=True, bidirectional=True)

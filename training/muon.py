@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024), which learns more from each of our few steps than Adam does.
 
-torch's own works in bfloat16, which most CPUs have to emulate.
+torch's own always works in bfloat16, which many CPUs have to emulate.
 """
 
 from collections.abc import Iterable
@@ -8,12 +8,13 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-_MOMENTUM, _DECAY = 0.9, 0.02
+_MOMENTUM, _DECAY = 0.9, 0.05
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, groups: Iterable[dict[str, object]]) -> None:
+    def __init__(self, groups: Iterable[dict[str, object]], precision: torch.dtype) -> None:
         super().__init__(groups, {"lr": 0.0})
+        self._precision = precision
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
@@ -21,7 +22,7 @@ class Muon(torch.optim.Optimizer):
             for weight in (each for each in group["params"] if each.grad is not None):
                 momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
                 momentum.lerp_(weight.grad, 1 - _MOMENTUM)
-                update = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM))
+                update = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM).to(self._precision))
                 weight.mul_(1 - _DECAY * group["lr"])
                 # So scaled, a rate means about what it does for Adam.
                 weight.sub_(update, alpha=0.2 * group["lr"] * max(weight.shape) ** 0.5)

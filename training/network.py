@@ -24,9 +24,9 @@ _WEIGHTS |= {"bears": 0.7, "choices": 0.7, "yes": 0.7, "claims": 0.3}
 
 
 class Network(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, precision: torch.dtype = torch.float32) -> None:
         super().__init__()
-        self.encoder = Encoder()
+        self.encoder = Encoder(precision)
         self.words, self.witnesses, self.bearings = Words(), Witnesses(), Bearings()
 
     def learned(self) -> dict[str, nn.Parameter]:

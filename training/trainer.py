@@ -19,7 +19,7 @@ from training.lessons import Teacher
 from training.muon import Muon
 from training.network import Lesson, Network
 
-_ROUND = 600
+_ROUND = 1500
 """Stories between checkpoints. The corpus is read again each time, so it may grow meanwhile."""
 
 
@@ -34,10 +34,12 @@ class Recipe:
     """The share of stories that are composed from phrasings."""
     share: float = 1.0
     """The share of the corpus's files to learn from."""
-    tokens: int = 330
-    batches: int = 4
+    tokens: int = 360
+    batches: int = 6
     """A step adds up this many batches of about `tokens` tokens, spread over the threads."""
     threads: int = 2
+    bfloat16: bool = False
+    """Take the encoder's products in 16 bits: several times faster where the CPU has them."""
     seed: int = 0
 
 
@@ -46,7 +48,8 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         torch.set_num_threads(1)  # Whole batches side by side beat threads inside each product.
         self.recipe, self.path = recipe, folder / "progress.safetensors"
-        self.network = Network()
+        precision = torch.bfloat16 if recipe.bfloat16 else torch.float32
+        self.network = Network(precision)
         self.weights = self.network.learned()
         self.average = {name: each.detach().clone() for name, each in self.weights.items()}
         groups = [{"params": [each], "scale": _scale(name)} for name, each in self.weights.items()]
@@ -57,7 +60,7 @@ class Trainer:
                 betas=(0.9, 0.98),
                 fused=True,
             ),
-            Muon(compress(groups, is_matrix)),
+            Muon(compress(groups, is_matrix), precision),
         )
         self.states = {
             name: self.optimisers[matrix].state[weight]

@@ -19,7 +19,7 @@ REPOSITORY = "cross-encoder/nli-deberta-v3-xsmall"
 REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 MODEL, TOKENIZER = "model.safetensors", "tokenizer.json"
 LAYERS = 12
-APART = 8
+APART = 6
 """This many layers see a story and a question apart, so a story goes through them only once."""
 _FOLDER = "SALLYANNE_ENCODER"
 
@@ -74,8 +74,7 @@ def _tokenizer() -> Any:
         raise ReaderUnavailableError(f"{file} is damaged. Delete it to fetch it again.") from None
     loaded.no_truncation()
     loaded.no_padding()
-    # From tokenizers 1.0 on, only the compiled form encodes.
-    return loaded.compile() if hasattr(loaded, "compile") else loaded
+    return loaded
 
 
 def tokenize(text: str) -> tuple[Indexes, Indexes]:
