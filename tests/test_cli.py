@@ -191,3 +191,11 @@ def test_a_full_disk_gives_one_line(write, to_file):
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 2 and done.stderr.count("\n") == 1
     assert "No space left" in done.stderr
+
+
+def test_a_closed_pipe_gives_one_line(write):
+    command = [sys.executable, "-m", "sallyanne", "read", write("s.txt", "Ann left. " * 5000)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b"error: The output was closed early.\n"
+    assert process.returncode == 141

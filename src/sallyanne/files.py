@@ -30,6 +30,8 @@ def shown(path: Path) -> str:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[io.BufferedReader]:
+    if path == STDIN and sys.stdin is None:
+        raise SallyanneError("Standard input is closed. Name a file instead.")
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
             yield (

@@ -46,6 +46,12 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"sallyanne.cli.{_MODULES[cmd_name]}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError as error:  # Click would take it, and exit 1 as for a leak.
+            raise OSError(None, error.strerror) from error
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="sallyanne %(version)s")
@@ -55,6 +61,9 @@ def _sallyanne() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # We make many small objects and next to no cycles.
+    if sys.stdout is None:
+        complain("error", "The output is closed. To discard it, send it to /dev/null.")
+        sys.exit(2)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
@@ -85,11 +94,9 @@ def main(arguments: list[str] | None = None) -> None:
                 sys.stdout.flush()
             except OSError:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            sys.exit(141)  # As for any command whose reader has had enough.
-        where = error.filename or "The output"
+        is_pipe = isinstance(error.__cause__ or error, BrokenPipeError)
+        where, remedy = error.filename or "the output", "Check the disk and the path."
         with suppress(OSError):
-            complain(
-                "error", f"{where} cannot be used ({error.strerror or error}). Check the disk."
-            )
-        sys.exit(2)
+            problem = f"Cannot use {where} ({error.strerror or error})."
+            complain("error", "The output was closed early." if is_pipe else f"{problem} {remedy}")
+        sys.exit(141 if is_pipe else 2)

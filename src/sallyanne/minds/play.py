@@ -18,7 +18,7 @@ class Play:
     """A new line costs the same in a story of any length, unless it changes the past."""
 
     def __init__(self, lines: Lines, rules: Rules) -> None:
-        with _without_collections():
+        with without_collections():
             numbers = (number for number, line in enumerate(lines, 1) for _ in line)
             self.staging = Staging([event for line in lines for event in line], numbers)
             self._tracker = Tracker(rules)
@@ -40,7 +40,7 @@ class Play:
 
 
 @contextmanager
-def _without_collections() -> Iterator[None]:
+def without_collections() -> Iterator[None]:
     """A history has no garbage, and searching it again and again as it grows is slow."""
     if not gc.isenabled():
         yield

@@ -11,6 +11,7 @@ from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.checking import checked
 from sallyanne.minds.events import Event
+from sallyanne.minds.play import without_collections
 from sallyanne.reader.parts import Part
 
 Addition = str | Message | Event
@@ -28,8 +29,10 @@ class Estimate:
     """Which of "events" and "witnesses" a user has changed. It is then never read again."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Entry:
+    """Never changed once made. To freeze it would slow a story of a million events."""
+
     text: str = ""
     """The sentence or the turn. For a message, its content."""
     message: Message | None = None
@@ -95,6 +98,7 @@ def message(
     return Entry(text, data, None, audience, read, setting=setting)
 
 
+@without_collections()
 def from_items(
     items: Iterable[object], cast: Iterable[str] = (), what: str = "Item"
 ) -> list[Entry]:

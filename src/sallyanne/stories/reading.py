@@ -195,7 +195,7 @@ class Reading:
 
         events, text = list(self._lines[number - 1]), self.text(number)
         passage = Passage(text, parts=(Part(text, events=tuple(events)),))
-        return Line([Told(passage, range(len(events)))] if text else [], events)
+        return Line([Told(passage, range(len(events)))] if text else [], [*events])
 
     def passages(self) -> Sequence[tuple[int, Passage]]:
         """Every line's passages, each with its line's number and its final parts."""
@@ -216,12 +216,9 @@ def _is_comment(passage: Passage) -> bool:
 
 
 def _is_typed(entry: Entry) -> bool:
-    is_events = entry.events is not None and not (entry.text or entry.message)
-    return is_events and not (entry.unread or entry.setting or _is_for_all(entry))
-
-
-def _is_for_all(entry: Entry) -> bool:
-    return entry.witnesses is not None and is_everyone(entry.witnesses)
+    if entry.events is None or entry.text or entry.message or entry.unread or entry.setting:
+        return False
+    return entry.witnesses is None or not is_everyone(entry.witnesses)
 
 
 def _is_sentence(entry: Entry) -> bool:
@@ -232,8 +229,9 @@ def _is_sentence(entry: Entry) -> bool:
 
 def _given(entry: Entry, line: int) -> Sequence[Event]:
     events = entry.events or ()  # A list of its own for each line would be a tenth of the memory.
-    if len(events) != 1 or events[0].line not in (0, line):
-        events = tuple(e if e.line in (0, line) else replace(e, line=line) for e in events)
-    if entry.witnesses is None:
+    if entry.witnesses is None and len(events) == 1 and events[0].line in (0, line):
         return events
-    return [witnessed_by(event, entry.witnesses) for event in events]
+    numbered = [e if e.line in (0, line) else replace(e, line=line) for e in events]
+    if entry.witnesses is None:
+        return numbered
+    return [witnessed_by(event, entry.witnesses) for event in numbered]

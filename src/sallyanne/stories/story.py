@@ -118,8 +118,10 @@ class Story:
     def ask(self, question: str, *, choices: Sequence[str] | None = None) -> Answer:
         """Answer a question. One that cannot be read gets the status `unreadable`."""
         reading = self._current()
-        reading.note(question)
-        return asking.ask(reading, question, choices, really=False)
+        answer = asking.ask(reading, question, choices, really=False)
+        if answer.error is None:
+            reading.note(question)
+        return answer
 
     def add(
         self, item: Addition, *, witnesses: Iterable[str] | None = None, read: bool = True
