@@ -31,7 +31,7 @@ def test_ask_reads_standard_input_and_prints_json(run, monkeypatch):
     reply = run("ask", "-", QUESTION, "--json", "--rules", "tomi").json
     del reply["why"]
     expected = {"answer": "sack", "status": "answered", "line": 5, "missed": [], "unread": []}
-    assert reply == expected | {"rules": "tomi"}
+    assert reply == expected | {"rules": "tomi", "confidence": 1.0}
 
 
 def test_at_a_terminal_the_evidence_is_marked_and_escape_codes_are_not_obeyed(

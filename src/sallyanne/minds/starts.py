@@ -7,7 +7,7 @@ set the scene for Una and Vic, so the move adds them to that sentence's witnesse
 from collections import defaultdict
 
 from sallyanne.minds.history import History, Key
-from sallyanne.minds.witnesses import Moment, People
+from sallyanne.minds.witnesses import DisputedMoment, Moment, People
 
 
 class Starts:
@@ -30,4 +30,5 @@ class Starts:
         if spot is None or spot.name not in history.labels:  # A label is there to be relied on.
             people = (unnamed | self.found[room]) & ~excepted
             moment.witnesses |= people
-            moment.apparent |= people
+            if isinstance(moment, DisputedMoment):
+                moment.apparent |= people

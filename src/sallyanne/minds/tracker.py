@@ -132,7 +132,6 @@ class Tracker:
                 self._claim(step, action, person)
             case Believe(_, content):
                 moment = self._moment(step, person)
-                moment.witnesses, moment.apparent = person, 0
                 self._report(Report(moment.time, content, None, source="statement"))
             case Fact():
                 self._set_value(step, action)
@@ -156,20 +155,22 @@ class Tracker:
         moments, cause = self.history.moments, step.cause
         time, line = len(moments), step.line
         # An earlier moment's time is the same number, and sharing it saves memory.
-        moment = Moment(time, moments[line].time if line < time else line, people, people)
-        if cause is not None and (
+        moment = Moment(time, moments[line].time if line < time else line, people)
+        action = step.action
+        if type(action) is Believe:
+            moment = DisputedMoment(time, moment.line, self._bits[action.person], apparent=0)
+        elif cause is not None and (
             cause.secret or cause.distracted or cause.onlookers or cause.witnesses is not None
         ):
-            self._rewitness(moment, step.action, cause)
+            moment = self._rewitnessed(moment, action, cause)
         if self._attention.slips or (cause is not None and cause.noticed):
             moment = self._with_slips(moment, step, before_the_room=audience is None)
         moments.append(moment)
-        action = step.action
         if (person := action.person if type(action) is Move else actor(action)) is not None:
             self.history.shown[person].append(moment)
         return moment
 
-    def _rewitness(self, moment: Moment, action: Event, cause: Event) -> None:
+    def _rewitnessed(self, moment: Moment, action: Event, cause: Event) -> Moment:
         group, people = self.history.cast.group, moment.witnesses
         secret = group(cause.secret)
         if cause.witnesses is not None:
@@ -178,7 +179,9 @@ class Tracker:
             people = 0
         people |= group(cause.onlookers)
         moment.witnesses = (people | secret) & ~group(cause.distracted)
-        moment.apparent = people & ~secret
+        if (apparent := people & ~secret) == moment.witnesses:
+            return moment
+        return DisputedMoment(moment.time, moment.line, moment.witnesses, apparent=apparent)
 
     def _with_slips(self, moment: Moment, step: Step, *, before_the_room: bool) -> Moment:
         action, cause, bits = step.action, step.cause or Event(), self._bits
@@ -194,7 +197,7 @@ class Tracker:
         if not slips:
             return moment
         return DisputedMoment(
-            moment.time, moment.line, moment.witnesses, moment.apparent, None, slips
+            moment.time, moment.line, moment.witnesses, None, moment.apparent, slips
         )
 
     def _cross(self, step: Step, cause: Event, person: People, *, leaves: bool) -> None:

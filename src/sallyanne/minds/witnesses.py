@@ -57,9 +57,13 @@ class Moment:
     time: int
     line: int
     witnesses: People
-    apparent: People
     spot: Spot | None = None
     """Where it left the one thing or person that it moved, if any."""
+
+    @property
+    def apparent(self) -> People:
+        """Those whom the others take to perceive it."""
+        return self.witnesses
 
     @property
     def slips(self) -> tuple[Slip, ...]:
@@ -68,8 +72,9 @@ class Moment:
 
 @dataclass(slots=True, eq=False)
 class DisputedMoment(Moment):
-    """A moment whose witnesses differ on who perceives it. Most need no room for that."""
+    """A moment at which someone is mistaken about who perceives it. Most need no room for that."""
 
+    apparent: People = 0
     slips: tuple[Slip, ...] = ()
 
 
@@ -93,6 +98,8 @@ class Chain:
         if moment.witnesses & self._first != self._first:
             return False
         if type(moment) is Moment:
+            return moment.witnesses & self._later == self._later
+        if not moment.slips:
             return moment.apparent & self._later == self._later
         apparent = shared = moment.apparent
         for depth, name in enumerate(self.people):

@@ -16,7 +16,7 @@ from sallyanne.english.writer import write_event
 from sallyanne.errors import SallyanneError, UnreadableError
 from sallyanne.minds.events import Arrive, Event, Leave, Move, Take
 from sallyanne.minds.staging import Step, plain
-from sallyanne.minds.witnesses import Cast, Chain, Moment
+from sallyanne.minds.witnesses import Cast, Chain, DisputedMoment, Moment
 from sallyanne.reader.parts import Part, Passage
 from sallyanne.stories.entries import Addition
 from sallyanne.stories.lines import Told
@@ -100,7 +100,9 @@ class Parts:
             return chain[0] in part.witnesses or chain[0] in part.secret
         group = self._cast.group
         open_ = group(part.witnesses)
-        moment = Moment(0, 0, open_ | group(part.secret), open_ | group(part.distracted))
+        moment = DisputedMoment(
+            0, 0, open_ | group(part.secret), apparent=open_ | group(part.distracted)
+        )
         return Chain(self._cast, chain).covers(moment)
 
     def seen(self, number: int, chain: Sequence[str]) -> Seen:
