@@ -32,10 +32,13 @@ class Handler(BaseHTTPRequestHandler):
         if reply is None:
             return self.server.finished.wait()
         body = {"choices": [{"message": {"content": reply(request) if callable(reply) else reply}}]}
-        self.send_response(401 if reply == 401 else 200)
+        if isinstance(reply, int | dict):
+            body = {"error": "bad key sesame"} if isinstance(reply, int) else {"choices": [reply]}
+        self.send_response(reply if isinstance(reply, int) else 200)
+        self.send_header("Retry-After", "0")
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps({"error": "bad key sesame"} if reply == 401 else body).encode())
+        self.wfile.write(json.dumps(body).encode())
 
     def log_message(self, *_):
         pass
@@ -87,6 +90,30 @@ def test_a_line_that_is_still_wrong_is_unread(server):
     assert sallyanne.read(STORY, reader="llm").unread == (2,)
 
 
+def test_a_busy_server_is_asked_again(server):
+    server.replies = [429, 500, GOOD]
+    assert sallyanne.read(STORY, reader="llm").ask(LOOK).answer == "tin"
+
+
+def test_facts_and_witnesses_are_the_models_and_the_reasoning_ours(server):
+    def line(number, value, witnesses):
+        event = {"kind": "fact", "topic": "departure", "value": value}
+        return {"line": number, "events": [event], "witnesses": witnesses}
+
+    replies = [{"value": "dawn", "reply": "Rise early"}, {"value": "noon", "reply": "Sleep in"}]
+    server.replies = [
+        json.dumps({"lines": [line(1, "dawn", ["Mina", "Theo"]), line(2, "noon", ["Theo"])]}),
+        json.dumps({"topic": "departure", "chain": ["Mina"], "answers": replies}),
+    ]
+    text = "Mina and Theo were to sail at dawn. Down at the quay he heard it would be noon."
+    story = sallyanne.read(text, reader="llm")
+    answer = story.ask("What will she do?", choices=["Sleep in", "Rise early"])
+    assert (answer.answer, answer.line, answer.missed) == ("Rise early", 1, (2,))
+    assert story.witnesses() == [("Mina", "Theo"), ("Theo",)]
+    asked = json.loads(server.requests[1]["messages"][1]["content"])
+    assert asked["topics"] == {"departure": ["dawn", "noon"]} and "quay" not in str(asked)
+
+
 def test_a_long_story_goes_in_parts(server):
     def nothing(request):
         lines = json.loads(request["messages"][1]["content"])["lines"]
@@ -102,6 +129,9 @@ def test_a_long_story_goes_in_parts(server):
     [
         ([401], "status 401"),
         ([None], "did not answer in 0.3 s"),
+        ([503] * 5, "status 503. Try later"),
+        ([{"message": {"content": GOOD[:30]}, "finish_reason": "length"}], "cut its reply off"),
+        ([{"message": {"content": None, "refusal": "Not this."}}], "refused to read"),
         (["No.", "No."], "no usable reading"),
     ],
 )

@@ -37,7 +37,9 @@ class Adapted(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, weights: dict[str, Tensor], index: int, rank: int, precision: torch.dtype) -> None:
+    def __init__(
+        self, weights: dict[str, Tensor], index: int, rank: int, precision: torch.dtype
+    ) -> None:
         super().__init__()
         prefix = f"deberta.encoder.layer.{index}"
         self.matrices, self.norms = nn.ModuleDict(), nn.ModuleDict()
@@ -77,11 +79,15 @@ class Encoder(nn.Module):
         super().__init__()
         weights = load_file(encoder.path(encoder.MODEL))
         self._words = weights["deberta.embeddings.word_embeddings.weight"]
-        self._norm = [weights[f"deberta.embeddings.LayerNorm.{k}"] for k in ("weight", "bias")]
+        norm = "deberta.embeddings.LayerNorm"
+        self._norm = weights[f"{norm}.weight"], weights[f"{norm}.bias"]
         indexes = range(encoder.LAYERS)
-        self.layers = nn.ModuleList(Layer(weights, n, RANK * (n >= FROZEN), precision) for n in indexes)
+        self.layers = nn.ModuleList(
+            Layer(weights, n, RANK * (n >= FROZEN), precision) for n in indexes
+        )
         self.tables = [
-            torch.from_numpy(position_table(lambda name: weights[name].numpy(), n)).to(precision) for n in indexes
+            torch.from_numpy(position_table(lambda name: weights[name].numpy(), n)).to(precision)
+            for n in indexes
         ]
 
     def lower(self, sequences: list[Tensor]) -> list[Tensor]:
@@ -97,7 +103,9 @@ class Encoder(nn.Module):
         x = nn.utils.rnn.pad_sequence(sequences, batch_first=True)
         x = functional.pad(x, (0, 0, 0, -x.shape[1] % 8))  # oneDNN compiles anew for each shape.
         lengths = torch.tensor([len(sequence) for sequence in sequences])
-        mask = -1e4 * (torch.arange(x.shape[1]) >= lengths[:, None])[:, None, None].to(self.tables[0])
+        mask = -1e4 * (torch.arange(x.shape[1]) >= lengths[:, None])[:, None, None].to(
+            self.tables[0]
+        )
         near, rows = positions(x.shape[1])
         for index in layers:
             x = self.layers[index](x, mask, torch.from_numpy(near), *self.tables[index][:, :, rows])

@@ -22,7 +22,7 @@ def export(progress: Path, folder: Path) -> None:
     weights = {key.removeprefix("average/"): each.half() for key, each in kept.items()}
     save_file(weights, folder / "reader.safetensors")
 
-    network, people = Network(), ["Ann", "Bo", "Cy"]
+    network, people = Network().eval(), ["Ann", "Bo", "Cy"]
     window = Window([Passage("Ann left."), Passage("Bo hid the key, but Cy saw it.")])
     both = joined(window, Query("Where is it?", ["here", "there"]), people)
     length, longer = len(window.ids), len(both.pop("sides"))
@@ -51,7 +51,7 @@ def export(progress: Path, folder: Path) -> None:
         ),
         "bearings": (
             network.bearings,
-            {name: torch.rand(longer, WIDTH) for name in ("lower", "upper")} | both,
+            {"lower": torch.rand(longer, WIDTH), "upper": torch.rand(longer, WIDTH), **both},
         ),
     }
     for name, (module, inputs) in modules.items():

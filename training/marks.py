@@ -154,11 +154,11 @@ def _part(story: MarkedStory, line: str) -> None:
     text, bar, witnesses = rest.rpartition("|")
     if not bar or not text.strip() or not 0 < int(number) <= len(story.parts) + 1:
         raise ValueError("a part needs its number, its text, and | before its witnesses")
-    seen, supposed, secret = [], [], {}
+    seen, supposed, secret = [], [], dict[str, set[str]]()
     for name in map(str.strip, re.split(r",(?![^(]*\))", witnesses)):
         if name.startswith("~"):
             watcher, _, seen_by = name[1:].rstrip(")").partition("(")
-            secret |= dict.fromkeys(_people(story, watcher), set(_people(story, seen_by)))
+            secret |= {each: set(_people(story, seen_by)) for each in _people(story, watcher)}
         elif name.startswith("!"):
             supposed += _people(story, name[1:])
         elif name != "-":

@@ -54,7 +54,7 @@ class Network(nn.Module):
             arrays = joined(lessons[n][0].window, asked.query, lessons[n][0].people)
             inputs.append({name: torch.from_numpy(array) for name, array in arrays.items()})
             both.append(torch.cat([lower[n], query]) + self.bearings.sides[inputs[-1].pop("sides")])
-        for (n, asked), low, up, rest in zip(
+        for (_, asked), low, up, rest in zip(
             pairs, both, self.encoder.upper(both), inputs, strict=True
         ):
             out = self.bearings(low, up, **rest)
@@ -158,7 +158,7 @@ def _span(pointers: Tensor, spans: Spans) -> Tensor:
     """Any of the spans will do."""
     starts, ends = pointers.log_softmax(1)
     firsts, lasts = map(list, zip(*spans, strict=True))
-    return -(starts[firsts] + ends[lasts]).logsumexp(0)
+    return -torch.logsumexp(starts[firsts] + ends[lasts], 0)
 
 
 def _chosen(indexes: Sequence[int], size: int) -> Tensor:

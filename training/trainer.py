@@ -77,7 +77,7 @@ class Trainer:
         recipe = self.recipe
         teacher = Teacher(recipe.seed, recipe.composed, self.seen, recipe.share)
         with ThreadPoolExecutor(
-            recipe.threads, initializer=torch.set_num_threads, initargs=[1]
+            recipe.threads, initializer=torch.set_num_threads, initargs=(1,)
         ) as pool:
             while (left := min(_ROUND, recipe.stories - self.stories)) > 0:
                 began, batches = time.monotonic(), teacher.batches(left, recipe.tokens)

@@ -110,6 +110,14 @@ def choose(answers: Iterable[str], choices: Sequence[str]) -> str:
     )
 
 
+def named_choice(answer: str, choices: Sequence[str]) -> str | None:
+    """The one choice that is the answer, give or take an article, a preposition or an adjective."""
+    for matches in (_is_spelled_as, _is_short_for):
+        if len(fitting := [choice for choice in choices if matches(choice, answer)]) == 1:
+            return fitting[0]
+    return None
+
+
 def _is_spelled_as(choice: str, answer: str) -> bool:
     return key(choice) == key(answer)
 

@@ -74,6 +74,11 @@ def frame_of(text: str) -> Frame:
     )
 
 
+def is_open(phrase: str) -> bool:
+    """Whether it asks for a value, as "where the key is" does."""
+    return bool(_OPEN.match(phrase))
+
+
 def is_statement(phrase: str) -> bool:
     """Whether it says that something is so, rather than leave open what is."""
-    return bool(_STATES.search(phrase)) and not _OPEN.match(phrase)
+    return bool(_STATES.search(phrase)) and not is_open(phrase)

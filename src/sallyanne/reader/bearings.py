@@ -14,7 +14,7 @@ from sallyanne.reader.windows import Query, Window
 
 _SEARCHED = 12_000
 """Of a longer story, only so many characters are searched: those nearest the query in wording."""
-_FAINT = 0.02
+FAINT = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,14 @@ class Bearing:
     speaker: str | None
     doubters: tuple[str, ...]
     outcome: Outcome
+    value_chance: float
+    """That the value is in those words, or in words that overlap them."""
+    manner_chance: float
+
+    @property
+    def held(self) -> str | None:
+        """What its witnesses take the value to be."""
+        return None if self.manner == "gone" else self.value
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,22 +54,27 @@ class Asked:
     """In the order of the story."""
     nothing: Outcome
     """For someone who witnessed none of them."""
-    chain: tuple[str, ...]
+    thinkers: tuple[tuple[str, float], ...]
+    """The likeliest person at each depth of a chain, with their chance."""
+    depth: int
     is_yes_or_no: bool
     is_about_start: bool
-    chance: float
-    """That the last three are right."""
+    depth_chance: float
+
+    @property
+    def chain(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.thinkers[: self.depth])
 
 
 def bearings(query: Query, passages: Sequence[Passage], people: Sequence[str]) -> Asked:
     found: list[Bearing] = []
     readings = []
     for window, places, own in _windows(query, passages):
-        is_named = window.names(people).any(0) | query.names(people).any(0)
+        is_named = window.names(people).sum(0) + query.names(people).sum(0)
         near = [name for name, named in zip(people, is_named, strict=True) if named]
         out = network().bearings(window, query, near or [""])
         chances, before = sigmoid(out["bears"]), len(found)
-        for index in np.flatnonzero(chances > _FAINT):
+        for index in np.flatnonzero(chances > FAINT):
             at, start, _ = window.clauses[index]
             if at >= own:
                 passage, offset = places[at]
@@ -70,13 +83,13 @@ def bearings(query: Query, passages: Sequence[Passage], people: Sequence[str]) -
         readings.append((max((each.chance for each in found[before:]), default=0), out, near))
     _, out, near = max(readings, key=lambda reading: reading[0])
     forms, depths = sigmoid(out["form"][:2]), softmax(out["form"][2:])
-    thinkers = softmax(out["chain"])[: int(depths.argmax()) if near else 0]
-    chance = np.maximum(forms, 1 - forms).prod() * depths.max() * thinkers.max(1).prod()
-    chain = tuple(near[person] for person in thinkers.argmax(1))
-    is_yes_or_no, is_about_start = (forms > 0.5).tolist()
-    return Asked(
-        tuple(found), _outcome(out, -1), chain, is_yes_or_no, is_about_start, float(chance)
+    thinkers = tuple(
+        (near[row.argmax()], float(row.max())) for row in softmax(out["chain"]) if near
     )
+    is_yes_or_no, is_about_start = (forms > 0.5).tolist()
+    depth, chance = int(depths.argmax()), float(np.maximum(forms, 1 - forms).prod() * depths.max())
+    nothing = _outcome(out, -1)
+    return Asked(tuple(found), nothing, thinkers, depth, is_yes_or_no, is_about_start, chance)
 
 
 def _bearing(
@@ -87,9 +100,20 @@ def _bearing(
     if manner == "claim" and people:
         speaker = people[int(out["speakers"][clause].argmax())]
         doubters = [people[n] for n in np.flatnonzero(out["doubters"][clause] > 0)]
-    value = window.words(*best_span(out["values"][:, clause])).rstrip(".!?")
-    chance, outcome = float(sigmoid(out["bears"][clause])), _outcome(out, clause)
-    return Bearing(passage, part, chance, value, manner, speaker, tuple(doubters), outcome)
+    first, last = best_span(pointers := out["values"][:, clause])
+    alike = np.isin(window.ids, window.ids[first : last + 1])
+    return Bearing(
+        passage,
+        part,
+        float(sigmoid(out["bears"][clause])),
+        window.words(first, last).rstrip(".!?"),
+        manner,
+        speaker,
+        tuple(doubters),
+        _outcome(out, clause),
+        float((softmax(pointers)[:, : len(alike)] @ alike).max()),
+        float(softmax(out["manners"][clause]).max()),
+    )
 
 
 def _outcome(out: Arrays, row: int) -> Outcome:

@@ -1,9 +1,12 @@
 """How likely a belief is to rest on each clause, given all that the reader is unsure of."""
 
+import json
 from collections.abc import Sequence
-from math import prod
+from functools import cache
+from math import exp, log, prod
 
 from sallyanne.reader.bearings import Bearing
+from sallyanne.reader.network import FOLDER
 from sallyanne.reader.parts import Part
 
 _HEARSAY = 0.8
@@ -27,12 +30,28 @@ def landings(
 
 def covered(part: Part, chain: Sequence[str]) -> float:
     """The chance that the first person perceived it and that the later ones seemed to."""
-    chances = {}
+    chances: dict[str, float] = {}
     for depth, person in enumerate(chain):
         doubt = (part.doubts_of_others if depth else part.doubts).get(person, 0)
         is_in = person in part.witnesses or person in (part.distracted if depth else part.secret)
         chances[person] = min(1 - doubt if is_in else doubt, chances.get(person, 1))
     return prod(chances.values())
+
+
+def log_odds(chance: float) -> float:
+    return log((max(chance, 0) + 1e-3) / (max(1 - chance, 0) + 1e-3))
+
+
+def calibrated(chance: float, form: str) -> float:
+    """How often answers of that form and chance are right, on stories held out from training."""
+    slope, bias = _scales().get(form, _scales()["value"])
+    return min(round(1 / (1 + exp(-slope * log_odds(chance) - bias)), 2), 0.99)
+
+
+@cache
+def _scales() -> dict[str, list[float]]:
+    scales: dict[str, list[float]] = json.loads((FOLDER / "calibration.json").read_bytes())
+    return scales
 
 
 def _is_hearsay(bearing: Bearing, chain: Sequence[str]) -> bool:

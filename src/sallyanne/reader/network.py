@@ -51,7 +51,7 @@ class Network:
             with safe_open(path, "np") as file:
                 self._layers = [self._layer(file.get_tensor, n) for n in range(encoder.LAYERS)]
                 self._tables = [position_table(file.get_tensor, n) for n in range(encoder.LAYERS)]
-            self._published = safe_open(path, "np")  # Anew, to let go of the pages just read.
+            self._published: Any = safe_open(path, "np")  # Anew, to let go of the pages just read.
             self._words = self._published.get_slice("deberta.embeddings.word_embeddings.weight")
         except (SafetensorError, ValueError):
             raise ReaderUnavailableError(
@@ -116,7 +116,8 @@ network = cache(Network)
 
 def softmax(logits: Array, axis: int = -1) -> Array:
     shares: Array = np.exp(logits - logits.max(axis, keepdims=True))
-    return shares / shares.sum(axis, keepdims=True)
+    shares /= shares.sum(axis, keepdims=True)
+    return shares
 
 
 def sigmoid(logits: Array) -> Array:

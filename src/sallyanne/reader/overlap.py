@@ -24,7 +24,7 @@ def nearest(query: str, texts: Sequence[str], room: int, around: int = 0) -> lis
     counts = Counter(word for words in shared for word in words)
     scores = [sum(math.log(1 + len(texts) / counts[word]) for word in words) for words in shared]
     kept: set[int] = set()
-    for best in sorted(reversed(range(len(texts))), key=scores.__getitem__, reverse=True):
+    for best in sorted(range(len(texts)), key=lambda n: (scores[n], n), reverse=True):
         if room < 0:
             break
         added = set(range(max(best - around, 0), min(best + around + 1, len(texts)))) - kept

@@ -71,7 +71,7 @@ class Window(Tokens):
         """In a turn, "I" is the speaker."""
         found = super().names(people)
         for start, passage in zip(self.starts, self.passages, strict=True):
-            if passage.speaker in people:
+            if passage.speaker and passage.speaker in people:
                 mine = np.eye(len(people), dtype=np.float32)[people.index(passage.speaker)]
                 found[self.over(start - len(passage.speaker) - 2, start - 2) > 0] = mine
                 for word in FIRST_PERSON.finditer(passage.text):

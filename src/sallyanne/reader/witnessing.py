@@ -1,5 +1,6 @@
 """Find a story's people, and who witnessed each clause."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sallyanne.english.words import GRAMMAR
 from sallyanne.reader.encoder import Array
 from sallyanne.reader.happenings import happenings
 from sallyanne.reader.network import Arrays, network, sigmoid, softmax
@@ -21,6 +23,8 @@ _SMALL_CAST = 12
 _READ_AGAIN = 2
 """The next window reads this many passages anew, as what follows may change who witnessed them."""
 _IDLE = 0.9
+_UNREAD = 0.51
+"""Worse than a toss-up, which the network itself never is."""
 
 
 def read(
@@ -100,7 +104,10 @@ def _read(
         passage = window.passages[at]
         part = _witnessed(passage, passage.text[start:end], people, stances[: len(people), index])
         is_idle = bool(sigmoid(out["idle"][index]) > _IDLE) and not events[index]
-        parts[at].append(replace(part, events=tuple(events[index]), idle=is_idle))
+        part = replace(part, events=tuple(events[index]), idle=is_idle)
+        if _is_foreign(passage.text) and not passage.speaker:
+            part = replace(part, events=(), idle=False, doubts=dict.fromkeys(people, _UNREAD))
+        parts[at].append(part)
     met = sorted(
         (p for p in people if p not in known), key=lambda p: names[:, people.index(p)].argmax()
     )
@@ -114,6 +121,14 @@ def _read(
     ]
 
 
+def _is_foreign(text: str) -> bool:
+    """The network knows only English, and does not know that. Other words break into pieces."""
+    words = [word for word in text.split() if word.islower() or not word.isascii()]
+    has_grammar = any(word in GRAMMAR and word[1:] for word in words)
+    tokens = Tokens(re.sub(r"[^\w ]", "", " ".join(words))).ids[1:-1]
+    return not has_grammar and len(tokens) > 2 + 1.5 * len(words)
+
+
 def _first_part_of(person: str, parts: list[list[Part]], named: dict[str, int], start: int) -> int:
     """The first new passage that names someone, or that they have anything to do with."""
     for at in range(start, named[person]):
@@ -125,7 +140,7 @@ def _first_part_of(person: str, parts: list[list[Part]], named: dict[str, int], 
 def names_in(text: Tokens, words: Arrays) -> list[str]:
     """The people whom the network finds named in a text."""
     chances, spans = softmax(words["person"]), list[list[int]]()
-    for token in np.flatnonzero(chances[1:-1, 0] < 0.5) + 1:
+    for token in (np.flatnonzero(chances[1:-1, 0] < 0.5) + 1).tolist():
         if spans and spans[-1][1] == token - 1:
             spans[-1][1] = token
         else:
@@ -139,7 +154,7 @@ def _followed(window: Window, known: list[str], cast: Sequence[str]) -> list[str
         return [*known]
     near = {name for each in window.passages for part in each.parts for name in part.witnesses}
     near |= set() if window.passages[0].parts else set(cast)
-    is_named = window.names(known).any(0)
+    is_named = window.names(known).sum(0)
     return [name for name, named in zip(known, is_named, strict=True) if named or name in near]
 
 

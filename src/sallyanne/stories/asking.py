@@ -1,19 +1,21 @@
 """Answer a question that is put in words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from sallyanne import limits
 from sallyanne.answers import Answer, answer
 from sallyanne.english.explain import lines
-from sallyanne.english.questions import read_question, topic_question
-from sallyanne.english.words import key
-from sallyanne.errors import UnreadableError
-from sallyanne.minds.events import Fact
+from sallyanne.english.frames import frame_of
+from sallyanne.english.questions import outline, read_question, topic_question
+from sallyanne.english.turns import turn
+from sallyanne.errors import ReaderUnavailableError, UnreadableError
+from sallyanne.minds.events import Arrive, Fact, Leave
 from sallyanne.minds.findings import find
 from sallyanne.minds.questions import AfterLine, Beginning, Not, Question, Topic, Where
+from sallyanne.stories.doubting import PRONOUN, doubted, unsure_of
 from sallyanne.stories.reading import Reading
 
 _TOO_DEEP = "Containers are nested hundreds deep, which is too deep to follow."
@@ -22,50 +24,118 @@ _WHERE_WAS = re.compile(
     r"(?!.*\b(?:end|now|really|last|after|when|actually|finally|moved|put)\b)",
     re.I,
 )
-_PRONOUN = re.compile(r"\b(?:she|he|they|it|her|him|them|I|we)\b", re.I)
-_LOOK_BACK = 30
-"""How many of the latest unread lines are checked for whether they matter."""
 
 
 def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: bool) -> Answer:
     """With `really`, the real value of the fact, whoever's belief the question is about."""
-    play, unread = reading.play, reading.unread
-    warnings = [*map(str, play.staging.problems), *reading.notes]
+    unread, notes = reading.unread, list[str]()
     try:
-        try:
-            question = understand(reading, text, warnings)
-        except UnreadableError:
-            if (topic := topic_question(text, reading.names)) is None or really:
-                raise
-            from sallyanne.stories.knowing import answer_topic
-
-            return replace(answer_topic(reading, topic), warnings=tuple(warnings))
-        if really:
-            question = Question(question.fact, (), question.when)
-        found = answer(play.history, question, reading.text, choices)
-        doubts = tuple(sorted(_doubts(reading, unread, question, found))) if unread else ()
-        if found.answer is None and doubts:
-            # "Doesn't know" is a claim about the whole story, which an unread line may refute.
-            raise UnreadableError("What I could read does not give the answer.")
-        if doubts:
-            warnings.append(f"The answer may be wrong, as I am unsure of {lines(doubts)}.")
+        if len(text) > limits.QUESTION:
+            raise UnreadableError(
+                f"The question has over {limits.QUESTION:,} characters. Shorten it."
+            )
+        found = _answer(reading, text, choices, really, notes)
     except (UnreadableError, RecursionError) as error:
         problem = _TOO_DEEP if isinstance(error, RecursionError) else error
         hint = f" I could not read {lines(unread)} of the story." if unread else ""
-        return Answer(
-            status="unreadable",
-            unread=unread,
-            rules=reading.rules.name,
-            warnings=tuple(dict.fromkeys(warnings)),
-            error=f"{problem}{hint}",
-        )
-    return replace(found, unread=unread, warnings=tuple(warnings)) if unread or warnings else found
+        found = Answer(status="unreadable", rules=reading.rules.name, error=f"{problem}{hint}")
+    # The events that a reader finds in prose do not say where everyone is, and need not.
+    problems = reading.play.staging.problems if reading.exact else ()
+    warnings = (*map(str, problems), *reading.notes, *notes, *found.warnings)
+    return replace(found, unread=unread, warnings=warnings) if unread or warnings else found
+
+
+def _answer(
+    reading: Reading, text: str, choices: Sequence[str] | None, really: bool, notes: list[str]
+) -> Answer:
+    """The topic is one of the story's events if those are beyond doubt, and else the reader's."""
+    refusal = None
+    if _is_for_events(reading, text):
+        try:
+            return _by_events(reading, text, choices, really, notes)
+        except UnreadableError as error:
+            if not (reading.is_learned and _needs_reader(reading, text, choices)):
+                raise
+            refusal = error
+    if reading.reader == "llm":
+        from sallyanne.stories import llm
+
+        return llm.ask(reading, text, choices, really=really)
+    from sallyanne.stories import prose_answers  # Plain stories start sooner without it.
+
+    try:
+        return prose_answers.ask(reading, text, choices, really=really)
+    except ReaderUnavailableError as error:
+        reading.lacks = str(error)
+    except prose_answers.SilentStoryError:
+        if refusal is None:
+            with suppress(UnreadableError):
+                if (found := _by_events(reading, text, choices, really, notes)).line is not None:
+                    return found
+        raise
+    if refusal is not None:
+        raise refusal
+    return _by_events(reading, text, choices, really, notes)
+
+
+def _is_for_events(reading: Reading, text: str) -> bool:
+    """Whether the events are exact, or the user has given those that the question is about."""
+    if reading.exact or frame_of(text).missed:
+        return True
+    if not (given := [n for n in range(1, len(reading.entries) + 1) if reading.is_given(n)]):
+        return False
+    try:
+        fact = understand(reading, text, []).fact
+    except UnreadableError:
+        return False
+    told = (getattr(e, "content", e) for n in given for e in reading.lines[n - 1])
+    names = (getattr(e, role, None) for e in told for role in ("thing", "container", "room"))
+    people = (
+        e.person for n in given for e in reading.lines[n - 1] if isinstance(e, Arrive | Leave)
+    )
+    return fact is None or fact.thing in {*names, *people}
+
+
+def _needs_reader(reading: Reading, text: str, choices: Sequence[str] | None) -> bool:
+    """A plain question that fails on a plain story has a fault, which a guess would only hide."""
+    has_sentences = any(len(choice.split()) > 3 for choice in choices or ())
+    has_talk = any(entry.speaker or turn(entry.text) for entry in reading.entries)
+    if reading.reader == "llm":  # It has named the topics in its own words.
+        return True
+    return outline(text) is None or has_sentences or has_talk or bool(PRONOUN.search(text))
+
+
+def _by_events(
+    reading: Reading, text: str, choices: Sequence[str] | None, really: bool, notes: list[str]
+) -> Answer:
+    try:
+        question = understand(reading, text, notes)
+    except UnreadableError:
+        if (topic := topic_question(text, reading.names)) is None or really or not reading.exact:
+            raise
+        from sallyanne.stories.knowing import answer_topic
+
+        return answer_topic(reading, topic)
+    if really:
+        question = Question(question.fact, (), question.when)
+    found = answer(reading.play.history, question, reading.text, choices)
+    thing = question.fact.thing if question.fact else ""
+    doubts = unsure_of(reading, " ".join(question.chain), thing, found.line)
+    if found.answer is None and doubts:
+        # "Doesn't know" is a claim about the whole story, which an unread line may refute.
+        raise UnreadableError("What I could read does not give the answer.")
+    if not doubts and not reading.exact:
+        rested_on = filter(None, (found.line, *found.missed))
+        doubts = tuple(n for n in rested_on if _is_estimated(reading, n))
+    return doubted(found, doubts) if doubts else found
+
+
+def _is_estimated(reading: Reading, line: int) -> bool:
+    return reading.line(line).is_estimated and not reading.is_given(line)
 
 
 def understand(reading: Reading, text: str, notes: list[str]) -> Question:
     """The question as data. What had to be assumed is added to `notes`."""
-    if len(text) > limits.QUESTION:
-        raise UnreadableError(f"The question has over {limits.QUESTION:,} characters. Shorten it.")
     play = reading.play
     question = read_question(text, reading.names, reading.lines, play.history.topics)
     if len(question.chain) > limits.ORDER:
@@ -85,19 +155,3 @@ def understand(reading: Reading, text: str, notes: list[str]) -> Question:
             notes.append("'Was' was taken to mean at the beginning. For the end, ask 'Where is'.")
             return first
     return question
-
-
-def _doubts(
-    reading: Reading, unread: tuple[int, ...], question: Question, found: Answer
-) -> Iterator[int]:
-    """The unread lines that could change the answer: those about its people, or later ones."""
-    people = {word for name in question.chain for word in key(name).split()}
-    things = set(key(question.fact.thing).split()) if question.fact else set()
-    for line in islice(reversed(unread), _LOOK_BACK):
-        text = reading.text(line)
-        said = set(key(text).split())
-        is_later = line >= (found.line or 0)
-        if said & people or (
-            is_later and (said & things or _PRONOUN.search(text) or not found.line)
-        ):
-            yield line

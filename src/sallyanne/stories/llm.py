@@ -1,39 +1,36 @@
-"""Have a language model read the story, on an OpenAI-compatible server that the user names."""
+"""Show a story's lines and questions to the language-model reader."""
 
-import hashlib
-import json
-import os
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
 
-from sallyanne.errors import SallyanneError
-from sallyanne.files import parse_json, write_text
-from sallyanne.stories import llm_prompt
+from sallyanne.answers import Answer, choose
+from sallyanne.english.explain import explain
+from sallyanne.errors import UnreadableError
+from sallyanne.minds.events import SetState
+from sallyanne.minds.findings import find
+from sallyanne.minds.questions import AfterLine, Beginning, Contents, Fact, Question, Where
+from sallyanne.reader.llm.lines import names, read
+from sallyanne.reader.llm.questions import meaning
+from sallyanne.stories.beliefs import facts, words
 from sallyanne.stories.entries import Entry
+from sallyanne.stories.reading import Reading
 
-URL, MODEL, KEY, TIMEOUT = (f"SALLYANNE_LLM_{n}" for n in ("URL", "MODEL", "KEY", "TIMEOUT"))
 _PART_LINES, _PART_CHARACTERS = 40, 6000
 _CONTEXT = 8
 """How many earlier lines a part is shown, for its pronouns."""
+_RECENT = 500
+"""How many lines back a part's names are gathered."""
 
 
 def with_events(given: Sequence[Entry], before: Sequence[Entry]) -> list[Entry]:
     """The entries, each with the events that the model finds in it."""
-    done = list(before)
     waiting = [index for index, entry in enumerate(given) if entry.events is None and entry.read]
-    if not waiting:
-        return list(given)
-    server = _Server()
-    done += given
+    done = [*before, *given]
     for part in _parts([len(before) + index for index in waiting], done):
         lines = {index + 1: str(done[index]) for index in part}
-        context = [str(entry) for entry in done[max(part[0] - _CONTEXT, 0) : part[0]]]
-        found = server.read(lines, context, llm_prompt.names(done[: part[0]]))
+        earlier = done[max(part[0] - _RECENT, 0) : part[0]]
+        known = names(event for entry in earlier for event in entry.events or ())
+        found = read(lines, [*map(str, earlier[-_CONTEXT:])], known)
         for index in part:
             events = found.get(index + 1)
             done[index] = replace(done[index], events=events or (), unread=events is None)
@@ -52,81 +49,50 @@ def _parts(indices: Sequence[int], entries: Sequence[Entry]) -> list[list[int]]:
     return parts
 
 
-class _Server:
-    def __init__(self) -> None:
-        self._url, self._model = os.environ.get(URL, ""), os.environ.get(MODEL, "")
-        if not (re.match(r"https?://[^/\[\]]|https?://\[[\da-f:]+\]", self._url) and self._model):
-            raise SallyanneError(
-                f"The llm reader sends the story to a server that you name. Set {URL} (such as"
-                f" http://127.0.0.1:8080/v1) and {MODEL}, and {KEY} if it needs one."
-            )
-        try:
-            self._timeout = float(os.environ.get(TIMEOUT) or 120)
-        except ValueError:
-            raise SallyanneError(f"{TIMEOUT} must be a number of seconds.") from None
-        self._host = urlsplit(self._url).netloc.rpartition("@")[2]
-
-    def read(self, lines: dict[int, str], context: list[str], names: list[str]) -> llm_prompt.Found:
-        """A line that is still wrong after one repair is left out, and so is listed as unread."""
-        messages = llm_prompt.messages(lines, context, names)
-        request = json.dumps([self._url, self._model, messages]).encode()
-        cached = _cache() / f"{hashlib.sha256(request).hexdigest()}.json"
-        with suppress(OSError, ValueError):
-            found, problems = llm_prompt.validate(
-                cached.read_text(encoding="utf-8"), lines, context + names
-            )
-            if not problems:
-                return found
-        reply = self._call(messages, lines)
-        found, problems = llm_prompt.validate(reply, lines, context + names)
-        if problems:
-            reply = self._call([*messages, *llm_prompt.repair(reply, problems)], lines)
-            repaired, problems = llm_prompt.validate(reply, lines, context + names)
-            found |= repaired
-        if not found:
-            raise SallyanneError(
-                f"{self._model} gave no usable reading in two tries ({problems[0]}). Use a stronger"
-                " model, or leave out --reader."
-            )
-        if not problems:
-            with suppress(SallyanneError):  # A cache that cannot be written only costs time.
-                write_text(cached, reply)
-        return found
-
-    def _call(self, messages: Any, lines: dict[int, str]) -> str:
-        import openai
-
-        # The client would otherwise send OPENAI_API_KEY and its kin to whatever server this is.
-        hidden = {"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()}
-        schema: Any = {"name": "reading", "strict": True, "schema": llm_prompt.SCHEMA}
-        try:
-            with openai.OpenAI(
-                base_url=self._url,
-                api_key=os.environ.get(KEY) or "none",
-                timeout=self._timeout,
-                max_retries=0,
-            ) as client:
-                raw = client.chat.completions.with_raw_response.create(
-                    model=self._model,
-                    messages=messages,
-                    temperature=0,
-                    max_completion_tokens=400 + 250 * len(lines),
-                    response_format={"type": "json_schema", "json_schema": schema},
-                    extra_headers=hidden,
-                )
-                return str(parse_json(raw.text)["choices"][0]["message"]["content"] or "")
-        except openai.APITimeoutError:
-            problem = f"did not answer in {self._timeout:g} s. Raise {TIMEOUT}"
-        except (
-            openai.APIStatusError
-        ) as error:  # Its text may quote the key, so only the code is shown.
-            problem = f"answered with status {error.status_code}. Check {MODEL} and {KEY}"
-        except (openai.OpenAIError, ValueError):
-            problem = f"could not be reached. Check {URL}, and that it is running"
-        except (SallyanneError, LookupError, TypeError):
-            problem = f"did not answer as a chat API does. Check that {URL} ends in /v1"
-        raise SallyanneError(f"The server at {self._host} {problem}.")
+def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: bool) -> Answer:
+    """The model says which fact and whose mind are meant, and the tracker finds the value."""
+    history = reading.play.history
+    known = {_title(fact): fact for fact in facts(history)}
+    topics = {title: _values(reading, fact) for title, fact in known.items()}
+    meant = meaning(text, [*(choices or ())], topics, reading.people)
+    if meant.topic is None:
+        raise UnreadableError("I find nothing on that in the story. Try the story's own words.")
+    fact, chain = known[meant.topic], () if really else tuple(meant.chain)
+    question = Question(fact, chain, Beginning() if meant.at_start else None)
+    said = words(fact, finding := find(history, question))
+    if meant.answers:
+        said = next((each.reply for each in meant.answers if each.value == said), None)
+    elif said and choices:
+        said = choose([said], choices)
+    return Answer(
+        answer=said,
+        status="unknown" if said is None else "answered",
+        line=finding.line,
+        missed=finding.missed,
+        rules=history.rules.name,
+        why=explain(question, finding),
+    )
 
 
-def _cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sallyanne" / "llm"
+def _title(fact: Fact) -> str:
+    match fact:
+        case Where():
+            return f"where the {fact.thing} is"
+        case Contents():
+            return f"what the {fact.thing} holds"
+        case SetState():
+            return f"whether the {fact.thing} is {fact.state}"
+    return fact.thing
+
+
+def _values(reading: Reading, fact: Fact) -> list[str]:
+    """All that anyone ever takes it to be, sorted so as not to give away which came last."""
+    history, chains = reading.play.history, [(), *((person,) for person in reading.people)]
+    found = set[str | None]()
+    for chain in chains:
+        line: int | None = len(reading.entries) + 1
+        while line:
+            finding = find(history, Question(fact, chain, AfterLine(line - 1)))
+            found.add(words(fact, finding))
+            line = finding.line and min(finding.line, line - 1)
+    return sorted(filter(None, found))

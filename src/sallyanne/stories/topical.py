@@ -1,0 +1,101 @@
+"""The history of one topic of a story in prose.
+
+Prose has no fixed list of topics, so a question supplies one. The reader finds the parts that give
+it a value, and those become events with the witnesses that the story already has.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sallyanne.english.topics import value_in
+from sallyanne.minds import events
+from sallyanne.minds.findings import Finding
+from sallyanne.minds.play import Play
+from sallyanne.reader.bearings import Asked, Bearing, bearings
+from sallyanne.reader.chances import landings
+from sallyanne.reader.overlap import content
+from sallyanne.reader.parts import Part
+from sallyanne.reader.windows import Query
+from sallyanne.stories.reading import Reading
+
+_LIKELY, _LEAST = 0.5, 0.1
+"""A part bears if it is likelier than the first. Failing any, the best one need pass the second."""
+
+
+class Thread:
+    """`lines` and `parts` lie beside `bearings`, which has the unlikely ones too."""
+
+    def __init__(self, reading: Reading, query: Query, name: str) -> None:
+        self.name, self._reading = name, reading
+        numbered = reading.passages()
+        self.asked: Asked = bearings(query, [each for _, each in numbered], reading.people)
+        self.bearings = _spelled_alike(self.asked.bearings)
+        self.lines = [numbered[each.passage][0] for each in self.bearings]
+        self.parts = [numbered[each.passage][1].parts[each.part] for each in self.bearings]
+
+    def taken(self, least: float = _LEAST) -> list[int]:
+        """The indexes of the bearings that the tracker is given."""
+        best = max((each.chance for each in self.bearings), default=0)
+        bar = max(least, min(_LIKELY, best))
+        return [index for index, each in enumerate(self.bearings) if each.chance >= bar]
+
+    def play(self, taken: Sequence[int]) -> Play:
+        lines: list[list[events.Event]] = [[] for _ in self._reading.entries]
+        lines[0].append(events.Aside(self._reading.people, witnesses=()))
+        for n in taken:
+            lines[self.lines[n] - 1].append(_event(self.name, self.bearings[n], self.parts[n]))
+        return Play(lines, self._reading.rules)
+
+    def proposition(self) -> events.Fact:
+        """What a yes-or-no query says. The values that make it true become one."""
+        true = [each for each in self.bearings if each.outcome.yes > 0.5]
+        value = max(true, key=lambda each: each.chance).value if true else self.name
+        self.bearings = [replace(b, value=value) if b in true else b for b in self.bearings]
+        return events.Fact(self.name, value)
+
+    def landing(self, finding: Finding, taken: Sequence[int]) -> int | None:
+        """The index of the bearing that the tracker went back to."""
+        on_line = [n for n in taken if self.lines[n] == finding.line]
+        same = [n for n in on_line if self.bearings[n].held == finding.value]
+        return (same or on_line)[-1] if on_line else None
+
+    def chances(self, chain: Sequence[str], *, first: bool, until: int | None) -> list[float]:
+        """That the chain's belief rests on each bearing, given all the reader's doubts."""
+        count = sum(until is None or line <= until for line in self.lines)
+        found = landings(self.bearings[:count], self.parts, chain, first=first)
+        return found + [0.0] * (len(self.lines) - count)
+
+
+def topic_play(reading: Reading, question: str) -> Play:
+    """The facts and claims that bear on a question, under a topic that is the question itself."""
+    thread = Thread(reading, Query(question), question)
+    return thread.play(thread.taken())
+
+
+def _spelled_alike(found: Sequence[Bearing]) -> list[Bearing]:
+    """A value that only shortens an earlier one, as "tin" does "blue tin", is that one."""
+    values: list[str] = []
+    for bearing in found:
+        earlier = [value for value, each in zip(values, found, strict=False) if each.chance > 0.5]
+        value = value_in(earlier, bearing.value)
+        longer = {each for each in earlier if each.endswith(f" {value}") and content(value)}
+        is_short = value not in earlier and len(longer) == 1 and not _is_denied(*longer)
+        values.append(longer.pop() if is_short else value)
+    return [replace(each, value=value) for each, value in zip(found, values, strict=True)]
+
+
+def _is_denied(value: str) -> bool:
+    return value.split()[0].lower() in ("no", "not", "never")
+
+
+def _event(topic: str, bearing: Bearing, part: Part) -> events.Event:
+    who: dict[str, Any] = {"secret": part.secret, "distracted": part.distracted}
+    who["witnesses"] = (*part.witnesses, *part.distracted)
+    fact = events.Fact(topic, bearing.held)
+    if bearing.manner == "claim" and bearing.speaker:
+        doubters = tuple(name for name in bearing.doubters if name != bearing.speaker)
+        return events.Claim(bearing.speaker, fact, doubted_by=doubters, **who)
+    if bearing.manner in ("claim", "sign"):
+        return events.Sign(fact, bearing.doubters, **who)
+    return replace(fact, **who)
