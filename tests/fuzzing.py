@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 import sallyanne
@@ -18,7 +19,7 @@ from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.replies import Replies
 from sallyanne.english.sentences import split
-from sallyanne.stories import llm_prompt, reading_json
+from sallyanne.stories import reading_json
 
 HERE = Path(__file__).parent
 CASES = [json.loads(line) for line in (HERE / "everyday.jsonl").read_text("utf-8").splitlines()]
@@ -134,15 +135,9 @@ def targets():
         assert sallyanne.load(path).sentences == story.sentences
 
     def replies(chance, path):
-        events = [
-            {"kind": kind, "person": "Ann", "thing": "key", "container": "tin", "to": ["Bo"]}
-            for kind in ("put", "say")
-        ]
-        reply = damaged(chance, [json.dumps({"lines": [{"line": 1, "events": events}]})])
-        found, _ = llm_prompt.validate(reply, {1: "Ann gave Bo the key in the tin."}, [])
-        sallyanne.Story(found.get(1, ()), reader="patterns").ask("Where is the key?")
         texts = ['{"id": 1, "reply": "Not the bag; the tin."}', '[{"answer": null}]', "tin\nno"]
         item = Item(sentences=("Ann left.",), question="Where?", answer="tin", id=1)
+        item = chance.choice([item, replace(item, choices=("tin", "bag"))])
         Replies(saved(chance, path, texts), Tracker()).answer([item])
 
     return {
@@ -159,6 +154,22 @@ def targets():
         "csv": data(
             "Title\nstory;question;answer;choices\n"
             '"Ann put the key in the tin.\nAnn left.";Where is the key?;tin;tin|bag\n'
+        ),
+        "published": data(
+            json.dumps({"input": [{"role": "user", "content": "Ann left. Where? A. in B. out"}]}),
+            json.dumps(
+                {
+                    "txt": "He has [o1].",
+                    "ctr": "tin",
+                    "o1": "tea",
+                    "o2": "",
+                    "truth": "o1",
+                    "belief": "o2",
+                }
+            ),
+            json.dumps(ROW | {"OPTION-A": "tin", "OPTION-B": "bag", "answer": "B"}),
+            "context,question,answer_choices,gt_answer\nAnn: Hi.,Who?,\"['Ann', 'Bo']\",Ann\n",
+            "Ann left.;Where is Ann?;Ann is out now.;Ann is still in.\n",
         ),
         "story-json": story_json,
         "replies": replies,

@@ -10,7 +10,6 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from mcp import Client, StdioServerParameters
 
 from sallyanne import Store
-from sallyanne.datasets.replies import judge
 from sallyanne.integrations import inspect_tasks
 from sallyanne.integrations.lm_eval import process_results
 from sallyanne.integrations.mcp_server import server
@@ -20,43 +19,6 @@ ROWS = [
     {"id": "a", "story": STORY, "question": "Where will Mina look for the key?", "answer": "tin"},
     {"id": "b", "story": STORY, "question": "Where is the key?", "answer": "sack"},
 ]
-
-
-@pytest.mark.parametrize(
-    ("reply", "label", "verdict"),
-    [
-        ("He will check the tin.", "tin", "right"),
-        ("Not the sack; the tin.", "tin", "right"),
-        ("In the TINS rather than the sack", "tin", "right"),
-        ("It is in the sack, so the answer is: tin", "tin", "right"),
-        ("The tin or the sack", "tin", "wrong"),
-        ("The tin or the drawer", "tin", "wrong"),
-        ("It isn't in the tin.", "tin", "wrong"),
-        ("the red tin", "tin", "wrong"),
-        ("the tinderbox", "tin", "names nothing"),
-        ("", "tin", "names nothing"),
-        ("No, she does not.", "no", "right"),
-        ("Yes and no", "yes", "wrong"),
-        ("She doesn't know.", None, "right"),
-        ("The sack.", None, "wrong"),
-    ],
-)
-def test_free_replies(reply, label, verdict):
-    assert judge(reply, label, ["tin", "sack", "red tin"]) == verdict
-
-
-def test_eval_scores_a_file_of_replies(run, write):
-    data = write("d.jsonl", ROWS)
-    by_id = write("r.jsonl", [{"id": "b", "reply": "Hmm."}, {"id": "a", "reply": "The tin."}])
-    report = run("eval", data, "--replies", by_id, "--json").json
-    assert (report["correct"], report["name_nothing"]) == (1, 1)
-    assert (
-        run("eval", data, "--replies", write("r.txt", "tin\nthe sack\n"), "--json").json["correct"]
-        == 2
-    )
-    for text, problem in (("tin\n", "no reply for question 2"), ("a\nb\nc\n", "3 replies for 2")):
-        result = run("eval", data, "--replies", write("r.txt", text))
-        assert result.status == 2 and problem in result.err
 
 
 def test_the_mcp_server_with_the_real_client(tmp_path):
@@ -140,6 +102,38 @@ def test_inspect_finds_the_task_and_runs_each_solver(write, tmp_path, solver, ac
         display="none",
     )
     assert log.results.scores[0].metrics["accuracy"].value == accuracy
+
+
+def test_inspect_counts_the_refusals_of_every_epoch_and_takes_letters(write, tmp_path):
+    outputs = [ModelOutput.from_content("mock", text) for text in ("B", "No idea.", "B", "B")]
+    for output in outputs:
+        output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+    row = {"tale": STORY, "question": "Where is the key?", "a": "tin", "b": "sack", "answer": "B"}
+    (log,) = inspect_ai.eval(
+        "sallyanne/from_file",
+        task_args={"file": str(write("d.jsonl", [row])), "columns": ["story=tale", "choices=a+b"]},
+        model=get_model("mockllm/model", custom_outputs=outputs),
+        epochs=4,
+        log_dir=str(tmp_path),
+        display="none",
+    )
+    metrics = {name: its.value for s in log.results.scores for name, its in s.metrics.items()}
+    assert (metrics["accuracy"], metrics["names_nothing"]) == (0.75, 0.25)
+
+
+def test_export_shuffles_choices_whose_order_gives_the_label_away(run, write, tmp_path):
+    data = write(
+        "d.jsonl", [ROWS[0] | {"choices": ["tin", "sack"]}] * 20 + [ROWS[0] | {"answer": ""}]
+    )
+    result = run("export", data, "--to", "lm-eval", "-o", tmp_path / "tasks")
+    rows = list(
+        map(json.loads, (tmp_path / "tasks" / "sallyanne_d.jsonl").read_text().splitlines())
+    )
+    assert "shuffled" in result.err and "1 row with no label" in result.err
+    assert (len(rows), {row["target"] for row in rows}) == (20, {0, 1})
+    for row in rows:
+        letter = "AB"[row["target"]]
+        assert f"{letter}. tin" in row["prompt"] and process_results(row, [letter])["acc"] == 1
 
 
 def test_export_to_lm_eval(run, write, tmp_path, monkeypatch):

@@ -1,6 +1,10 @@
 """The figures in docs/results.md, on data sets that have to be fetched separately."""
 
+import json
+
 import pytest
+
+from sallyanne.datasets.loading import load
 
 
 @pytest.mark.parametrize(
@@ -30,3 +34,19 @@ def test_the_tracker(run, published, file, options, correct, total):
 )
 def test_the_audit(run, published, file, fault, count):
     assert len(run("audit", published / file, "--json").json[fault]) == count
+
+
+def test_every_specimen_opens_and_its_lettered_labels_are_right(run, write, published, offline):
+    offline()
+    for path in (published / "as-published").iterdir():
+        replies = [
+            f"Answer: {'ABCD'[item.choices.index(item.answer)]}" if item.choices else item.answer
+            for item in load(path).items
+        ]
+        report = run("eval", path, "--replies", write("r.txt", "\n".join(replies)), "--json").json
+        assert report["accuracy"] == 1, path.name
+
+
+def test_fix_mends_the_original_tomi(run, published, tmp_path):
+    run("audit", published / "tomi-original" / "test.txt", "--fix", tmp_path / "a.txt")
+    assert json.loads(run("eval", tmp_path / "a.txt", "--json").out)["accuracy"] == 1

@@ -44,6 +44,23 @@ def test_a_story_however_it_is_saved(run, write, text, encoding):
     assert run("ask", write("s.txt", text.encode(encoding)), LOOK, "--json").json == clean
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ".join(LINES).replace("to the sack", "to the sa-\nck"),
+        STORY.replace("key", "k\x1fey"),
+        "\n".join(f"o\t{line}" for line in LINES),
+        STORY.replace("Theo", "~~Zoë came back.~~\nTheo"),
+        f"Setup: {LINES[0]}\nLater: {LINES[1]} {LINES[2]}",
+        " ".join(LINES).replace("tin. Zoë left", "tin Zoë left the shed"),
+    ],
+)
+def test_the_marks_of_editors_and_a_lost_full_stop_change_no_event(text):
+    story = sallyanne.read(text, reader="patterns")
+    answers = [story.ask(question).answer for question in (LOOK, "Where is the key?")]
+    assert (answers, story.people, story.unread) == (["tin", "sack"], ("Zoë", "Theo"), ())
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     "text",

@@ -66,6 +66,22 @@ def test_a_cluster_survives_the_death_of_a_worker_and_needs_no_shared_folder(tmp
     assert not (tmp_path / "workers" / "runs").exists()
 
 
+def test_eval_gives_the_same_on_one_core_on_two_and_on_a_cluster(run, tmp_path):
+    def scored(*options):
+        result = run("eval", data, "--json", "--predictions", tmp_path / "p.jsonl", *options)
+        return result, (tmp_path / "p.jsonl").read_text()
+
+    run("generate", "tomi", "--stories", 30, "-o", data := tmp_path / "a.jsonl")
+    options = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    alone = scored()
+    assert alone[0].json["total"] == 180 and scored("--jobs", 2) == alone
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", **options) as cluster:
+        assert scored("--scheduler", cluster.scheduler_address)[1] == alone[1]
+    data.write_text(data.read_text() + "{broken\n")
+    result = run("eval", data, "--jobs", 2)
+    assert result.status == 2 and "line 181: not valid JSON" in result.err
+
+
 def test_a_damaged_result_is_named(tmp_path):
     sweep = Sweep(tmp_path / "runs", jobs=1)
     sweep.run(square, RUNS[:1], tmp_path / "log")

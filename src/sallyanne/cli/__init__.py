@@ -19,6 +19,7 @@ _MODULES = {
     "leaks": "leaks",
     "view": "view",
     "eval": "evaluate",
+    "compare": "compare",
     "audit": "audit",
     "generate": "generate",
     "train": "train",
@@ -27,7 +28,7 @@ _MODULES = {
     "mcp": "mcp",
 }
 _EXTRAS = {
-    **dict.fromkeys(("torch", "onnx", "safetensors", "matplotlib", "joblib", "scipy"), "neural"),
+    **dict.fromkeys(("torch", "onnx", "safetensors", "matplotlib", "scipy"), "neural"),
     **dict.fromkeys(("dask", "distributed"), "cluster"),
     "openai": "llm",
     "mcp": "mcp",

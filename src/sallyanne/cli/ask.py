@@ -23,6 +23,7 @@ from sallyanne.stories.story import Reader
 @click.option(
     "--batch", type=options.PATH, metavar="FILE", help="Answer each JSON Lines row. - streams."
 )
+@options.columns
 @options.as_json
 @options.rules
 @options.reader
@@ -34,6 +35,7 @@ def command(
     story: Path | None,
     question: str | None,
     batch: Path | None,
+    columns: str | None,
     as_json: bool,
     rules: str | None,
     reader: Reader | None,
@@ -50,7 +52,9 @@ def command(
     if batch is not None and story is None:
         from sallyanne.cli.batch import answer_rows
 
-        return answer_rows(batch, model, rules, device, reader)
+        return answer_rows(batch, model, rules, device, reader, columns)
+    if columns is not None:
+        raise SallyanneError("--columns describes the file of --batch. Leave it out.")
     if batch is not None or story is None or question is None:
         raise SallyanneError(
             "Give a story and a question, as in: sallyanne ask story.txt 'Where is the key?'."

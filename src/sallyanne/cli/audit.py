@@ -25,21 +25,28 @@ _EXAMPLES = 3
     "--fix", type=options.PATH, metavar="OUT", help="Write a copy with wrong labels corrected."
 )
 @options.rules
-def command(file: Path, as_json: bool, fix: Path | None, rules: str | None) -> int:
+@options.columns
+def command(
+    file: Path, as_json: bool, fix: Path | None, rules: str | None, columns: str | None
+) -> int:
     """Find a file's wrong, contradictory and unanswerable items.
 
-    FILE is bAbI-style text, JSON Lines, a JSON array or CSV.
+    FILE is bAbI-style text, JSON Lines, a JSON array, CSV or a published benchmark.
     """
-    if fix is not None and file == STDIN:
-        raise SallyanneError("--fix copies a file. Save the input as one first.")
+    if fix is not None and (file == STDIN or file.is_dir()):
+        raise SallyanneError("--fix copies a file. Name one, or save the input as one first.")
     if fix is not None:
         options.check_not_input(fix, file)
         options.check_not_input(fix.parent / f"{fix.stem}.trace", file)
-    dataset = load(file)
-    report = audit(dataset, rules)
+    dataset = load(file, columns, blanks=True)
+    report = audit(dataset, rules, fit=fix is not None)
     if fix is not None:
-        write_fixed(file, dataset, report.wrong, fix)
-        complain("note", f"{fix} has {counted(len(report.wrong), 'label')} corrected.")
+        mended = len(write_fixed(file, dataset, report.wrong, fix, columns))
+        count = counted(mended, "label")
+        complain("note", f"{fix} has {count} corrected, by the {report.rules} rules.")
+        if left := len(report.wrong) - mended:
+            reason = "the choices lack the answer, or the label is not in one cell"
+            complain("warning", f"{counted(left, 'wrong label')} left: {reason}.")
     if as_json:
         print_json(report.to_dict())
     else:
@@ -52,6 +59,7 @@ def _describe(report: Audit, dataset: Dataset) -> Iterator[str]:
         return dataset.where(dataset.items[index])
 
     findings = {
+        "Missing labels": list(map(where, report.missing)),
         "Contradictions": [
             f"{', '.join(map(where, c.indices))}: labelled {c.labels}, expected {c.expected!r}"
             for c in report.contradictions

@@ -9,7 +9,8 @@ from sallyanne.answers import Answer
 from sallyanne.cli import options
 from sallyanne.cli.terminal import complain, print_json
 from sallyanne.datasets import loading
-from sallyanne.datasets.items import Item, to_row
+from sallyanne.datasets.items import Item, columns_of
+from sallyanne.datasets.layouts import column
 from sallyanne.errors import OFFLINE, SallyanneError
 from sallyanne.files import STDIN, shown
 from sallyanne.minds.rules import EVERYDAY
@@ -20,10 +21,15 @@ Row = TypeVar("Row")
 
 
 def answer_rows(
-    path: Path, model: Path | None, rules: str | None, device: str, reader: Reader | None
+    path: Path,
+    model: Path | None,
+    rules: str | None,
+    device: str,
+    reader: Reader | None,
+    columns: str | None,
 ) -> int:
     """Print the replies, and return the exit status."""
-    found, _, implied = loading.parse(path)
+    found, _, implied = loading.parse(path, columns)
     chunks = batched(found, 1 if path == STDIN else CHUNK)
     if path != STDIN:
         first = next(chunks, None)
@@ -62,14 +68,16 @@ def answer_rows(
 
 
 def reply(item: Item, answer: Answer) -> dict[str, object]:
-    return _merged(item.extra or to_row(item), answer)
+    return _merged(columns_of(item), answer)
 
 
 def _merged(row: Mapping[str, object], answer: Answer) -> dict[str, object]:
     """The row with the reply in it. An answer that it had is kept as `label`."""
-    label = {"label": row["answer"]} if "answer" in row else {}
-    kept = {name: value for name, value in row.items() if name not in ("why", "warnings", "error")}
-    return label | kept | answer.to_dict()
+    said = answer.to_dict()
+    label = next(({"label": row[name]} for name in row if column(name) == "answer"), {})
+    taken = {*said, "why", "warnings", "error"}
+    kept = {k: v for k, v in row.items() if k in said or column(k) not in taken}
+    return label | kept | said
 
 
 def batched(rows: Iterator[Row], size: int) -> Iterator[list[Row]]:

@@ -12,6 +12,11 @@ from sallyanne.stories.story import Reader
 
 PATH = click.Path(path_type=Path, readable=False)
 data_file = click.argument("file", type=PATH)
+columns = click.option(
+    "--columns",
+    metavar="ROLE=NAME,...",
+    help="For a table in a layout of its own, as in story=text,question=query,answer=gold.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 rules = click.option(
     "--rules",
@@ -43,6 +48,7 @@ strict = click.option(
     is_flag=True,
     help="A line reaches only those who are named for it, or are in the cast, scene or channel.",
 )
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 device = click.option("--device", default="cpu", help="Where a model runs: cpu, cuda or mps.")
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", show_default=True

@@ -21,7 +21,7 @@ _SHARED = (
     click.option("--quick", is_flag=True, help="One seed and little training: under two minutes."),
     click.option("--seeds", type=click.IntRange(1), metavar="N", help="Runs of each condition."),
     click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes: one a core."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    options.scheduler,
 )
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
 
 from sallyanne.datasets.items import Belief, Item
 from sallyanne.english.sentences import tidy
@@ -15,6 +14,7 @@ NO_ANSWER = "<unknown>"
 _TITLE_LINES = 10
 _LINE = re.compile(r"\s*(\d{1,9})[.)]?\s+([^\t]*)\t?(.*)")
 _OBSERVERS = re.compile(r"\s*(?:[1-9]\d{0,3}(?:\s+|$))*")
+_UNMARKED: tuple[None, dict[str, str]] = None, {}
 _EXAMPLE = "'7 Where is the key?<tab>box'"
 
 
@@ -24,7 +24,7 @@ def trace_beside(path: Path) -> Path | None:
 
 
 def parse(lines: Iterable[str], source: str, trace: Path | None = None) -> Iterator[Item]:
-    marks = map(_belief, filter(str.strip, read_lines(trace) if trace else ()))
+    marks = map(_mark, filter(str.strip, read_lines(trace) if trace else ()))
     count = marked = final = title = 0
     sentences: list[str] = []
     observers: list[tuple[int, ...]] = []
@@ -53,18 +53,20 @@ def parse(lines: Iterable[str], source: str, trace: Path | None = None) -> Itera
             sentences.append(words)
             observers.append(seen)
             continue
-        if not answer or not sentences:
+        if not (answer or "\t" in line) or not sentences:
             lacks = "an answer after a tab" if sentences else "a story before it"
             raise SallyanneError(f"{source}, line {at}: a question needs {lacks}: {_EXAMPLE}.")
-        mark: Belief | Literal[False] | None = next(marks, False)
-        count, marked = count + 1, marked + (mark is not False)
+        belief, types = next(marks, _UNMARKED)
+        count, marked = count + 1, marked + bool(types)
         yield Item(
             sentences=tuple(sentences),
             question=words,
-            answer=None if answer == NO_ANSWER else answer,
-            belief=mark or None,
+            answer=None if answer in ("", NO_ANSWER) else answer,
+            labelled=bool(answer),
+            belief=belief,
             observers=tuple(observers) if any(observers) else None,
             line=at,
+            extra=types,
         )
     if title and not last:
         raise _unnumbered(source, title)
@@ -102,10 +104,17 @@ def _check_asked(answer: str | None, source: str, line: int) -> None:
         )
 
 
-def _belief(row: str) -> Belief | None:
-    # The last field is the type of the story, which says nothing of this question.
-    kind = row.rpartition(",")[0].rstrip()
-    return None if not kind.endswith("_tom") else "true" if kind.endswith("_no_tom") else "false"
+def _mark(row: str) -> tuple[Belief | None, dict[str, str]]:
+    rest, _, story_type = row.rpartition(",")
+    return _types(rest.rpartition(",")[2].strip(), story_type.strip())
+
+
+@lru_cache(maxsize=256)
+def _types(kind: str, story_type: str) -> tuple[Belief | None, dict[str, str]]:
+    """The type of the story says nothing of this question."""
+    belief: Belief = "true" if kind.endswith("_no_tom") else "false"
+    types = {"question_type": kind, "story_type": story_type}
+    return belief if kind.endswith("_tom") else None, types
 
 
 def remarked(row: str, belief: Belief) -> str:

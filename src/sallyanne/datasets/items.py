@@ -32,7 +32,9 @@ class Item:
     line: int = 0
     """Where it stands in its file, from 1."""
     extra: Mapping[str, object] = field(default_factory=dict)
-    """A generator's other keys, or the whole row as it stood in its file."""
+    """The other keys of a generator or a trace, or the whole row as it stood in its file."""
+    label_column: str | None = None
+    """Where a row holds the label, if that is one cell."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,12 @@ def digest(items: Iterable[Item]) -> str:
     for item in items:
         sha.update(repr((item.sentences, item.question, item.answer, item.observers)).encode())
     return sha.hexdigest()
+
+
+def columns_of(item: Item) -> Mapping[str, object]:
+    """The row that an item came from, or else one that is made for it."""
+    is_whole = any(name.strip().lower() == "question" for name in item.extra)
+    return item.extra if is_whole else to_row(item)
 
 
 def to_row(item: Item) -> dict[str, object]:

@@ -1,56 +1,18 @@
-"""Score a language model's free reply by the names in it, with no model to judge."""
+"""Score a file of somebody's replies."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal
 
 from sallyanne.answers import Answer
 from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.items import Item
-from sallyanne.english.sentences import tidy
-from sallyanne.english.words import key, singular
+from sallyanne.datasets.judging import judge, stems
+from sallyanne.english.words import key
 from sallyanne.errors import SallyanneError
 from sallyanne.files import located, parse_json, read_lines, shown
 from sallyanne.stories.story import reading_of
 
-Verdict = Literal["right", "wrong", "names nothing"]
 _KEYS = ("reply", "prediction", "response", "output", "completion", "answer")
-_FINAL = re.compile(r"</think>|\banswer(?: is\b|\W{0,3}:)", re.I)
-_CLAUSE = re.compile(r"[.;,!?\n(]|\b(?:but|because|since|although)\b", re.I)
-_DENIAL = re.compile(r"\b(?:not|never|t|nor|neither|instead of|rather than|no longer)\b")
-_HEDGE = re.compile(r"\b(?:or|either)\b")
-_NO_IDEA = re.compile(r"\b(?:(?:not|t) (?:\w+ )?(?:know|tell|sure)|no idea|no belief|unknown)\b")
-
-
-def judge(reply: str, label: str | None, rivals: Iterable[str]) -> Verdict:
-    """Right if it names the label and no rival, leaving aside the names that it rules out."""
-    text = _FINAL.split(tidy(reply.replace("\n", ". ")))[-1]
-    if label is not None and key(label) in ("yes", "no"):
-        said = re.findall(r"\b(?:yes|no)\b(?! (?:idea|one|longer|way))", text.lower())
-        is_hedged = not said or re.search(r"yes (or|and) no|no or yes", text.lower())
-        return (
-            "names nothing"
-            if not said
-            else "right"
-            if said[0] == key(label) and not is_hedged
-            else "wrong"
-        )
-    names = {_plain(key(name)) for name in (*rivals, *filter(None, [label]))}
-    affirmed, denied = set[str](), set[str]()
-    for clause in map(_plain, _CLAUSE.split(text)):
-        denial = _DENIAL.search(clause)
-        for start, name in _named(clause, names):
-            is_denied = denial is not None and denial.start() < start
-            (denied if is_denied else affirmed).add(name)
-            if not is_denied and _HEDGE.search(clause) and not _HEDGE.search(name):
-                affirmed.add("something else")
-    has_no_idea = _NO_IDEA.search(" ".join(re.findall(r"\w+", text.lower())))
-    if not (affirmed or denied or has_no_idea):
-        return "names nothing"
-    if label is None:
-        return "right" if has_no_idea and not affirmed else "wrong"
-    return "right" if affirmed == {_plain(key(label))} else "wrong"
 
 
 def rivals(item: Item) -> list[str]:
@@ -58,22 +20,9 @@ def rivals(item: Item) -> list[str]:
     if item.choices:
         return list(item.choices)
     story = Tracker().story(item)
-    names, asked = reading_of(story).names, f" {_plain(item.question)} "
+    names, asked = reading_of(story).names, f" {stems(item.question)} "
     kind = names.kind(item.answer or "") or "thing"
-    return [name for name in names.all(kind) if f" {_plain(key(name))} " not in asked]
-
-
-def _plain(text: str) -> str:
-    words = re.findall(r"[^\W_]+", text.casefold())
-    return " ".join(map(singular, words))
-
-
-def _named(clause: str, names: set[str]) -> Iterator[tuple[int, str]]:
-    """Longer names first, so that "red box" does not also name the box."""
-    for name in sorted(names, key=lambda name: (-len(name), name)):
-        for found in re.finditer(rf"(?<!\S){re.escape(name)}(?!\S)", clause) if name else ():
-            yield found.start(), name
-            clause = clause[: found.start()] + "#" * len(name) + clause[found.end() :]
+    return [name for name in names.all(kind) if f" {stems(key(name))} " not in asked]
 
 
 class Replies:
@@ -127,11 +76,14 @@ class Replies:
             if by_id
             else "".join(self._in_order[self._used - 1 : self._used])
         )
+        if reply is None and not item.labelled:
+            reply = ""
         if reply is None or (not by_id and self._used > len(self._in_order)):
             which = f"the id {item.id!r}" if by_id else f"question {self._used}"
             raise SallyanneError(f"{self._source} has no reply for {which}. Give one for each.")
-        verdict, rules = judge(reply, item.answer, rivals(item)), self._rules.rules_for(item)
-        self.name_nothing += verdict == "names nothing"
+        verdict = judge(reply, item.answer, rivals(item), item.choices, item.question)
+        rules = self._rules.rules_for(item)
+        self.name_nothing += item.labelled and verdict == "names nothing"
         if verdict == "right":
             return Answer(
                 answer=item.answer,

@@ -1,14 +1,15 @@
 """Score answers against labels, in the layout of Table 5 of the 2021 paper."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sallyanne.answers import Answer
-from sallyanne.datasets.answering import Tracker
-from sallyanne.datasets.items import Belief, Item
+from sallyanne.datasets.answering import Answerer, Tracker
+from sallyanne.datasets.items import Belief, Item, columns_of
+from sallyanne.datasets.labels import plain
+from sallyanne.datasets.layouts import column
 from sallyanne.datasets.locations import read_label
 from sallyanne.datasets.truths import true_answer
 from sallyanne.english.questions import outline
@@ -16,7 +17,8 @@ from sallyanne.english.words import key
 from sallyanne.minds.rules import EVERYDAY
 from sallyanne.stories.story import Reader
 
-_Z = 1.959964
+BLANK = "(blank)"
+Z = 1.959964
 _OTHER = 1_000_000
 _ORDINALS = ("first", "second", "third", "fourth")
 
@@ -48,6 +50,8 @@ class Report:
     with_unread: int
     """Questions whose story has a sentence that could not be read."""
     rules: tuple[str, ...]
+    by: dict[str, dict[str, Score]]
+    """For each column that was asked for, the score under each of its values."""
 
     @property
     def overall(self) -> Score:
@@ -61,11 +65,22 @@ class Report:
             "unreadable": self.unreadable,
             "with_unread": self.with_unread,
             "rules": ", ".join(self.rules),
-            "table": {
-                row: {column: score.to_dict() for column, score in scores.items()}
-                for row, scores in self.table.items()
-            },
+            "table": _to_dicts(self.table),
+            **({"by": _to_dicts(self.by)} if self.by else {}),
         }
+
+
+def _to_dicts(table: dict[str, dict[str, Score]]) -> dict[str, object]:
+    return {row: {k: score.to_dict() for k, score in its.items()} for row, its in table.items()}
+
+
+def cell_of(item: Item, name: str) -> str | None:
+    cells = {column(its): cell for its, cell in columns_of(item).items()}
+    return None if (cell := cells.get(column(name))) is None else str(cell)
+
+
+def _natural(value: str) -> tuple[int, str]:
+    return len(value) if value.isdecimal() else _OTHER, value
 
 
 def is_correct(item: Item, answer: Answer) -> bool:
@@ -76,14 +91,8 @@ def is_correct(item: Item, answer: Answer) -> bool:
             return True
         label = location[1]
     if label is None or answer.answer is None:
-        return label is None and answer.status == "unknown"
-    return label == answer.answer or key(answer.answer) in (key(label), _plainer(label))
-
-
-def _plainer(label: str) -> str:
-    """ "In the bag" is the bag, and a spreadsheet's FALSE is no."""
-    plain = key(re.sub(r"(?i)^(?:in|on|at|inside|under) (?=\S)", "", label))
-    return {"true": "yes", "false": "no"}.get(plain, plain)
+        return answer.status == "unknown" and (label is None or key(label) == "unknown")
+    return label == answer.answer or plain(answer.answer) == plain(label)
 
 
 def kind_of(item: Item) -> tuple[int, str]:
@@ -109,26 +118,43 @@ def belief_of(item: Item, reader: Reader = "auto") -> Belief | None:
     return "true" if is_correct(item, reality) else "false"
 
 
+def row_of(item: Item, reader: Reader = "auto") -> Belief | None:
+    """The row of the table that a question counts in, if it is about a belief."""
+    return belief_of(item, reader) if 0 < kind_of(item)[0] < _OTHER else None
+
+
+Outcome = tuple[Item, Answer, Belief | None]
+
+
+def answered(answerer: Answerer, items: Sequence[Item], reader: Reader) -> list[Outcome]:
+    """Each item with its answer and its row. The tracker finds both while the story is at hand."""
+    if isinstance(answerer, Tracker):
+        return [(item, answerer.answer([item])[0], row_of(item, reader)) for item in items]
+    pairs = zip(items, answerer.answer(items), strict=True)
+    return [(item, answer, row_of(item, reader)) for item, answer in pairs]
+
+
 class Scorer:
     """Takes one answer at a time, and keeps only its outcome."""
 
     _ALL = (-2, "all")
 
-    def __init__(self, reader: Reader = "auto") -> None:
-        self._reader = reader
+    def __init__(self, by: Sequence[str] = ()) -> None:
         self._stories: dict[int, int] = {}
         self._cells: defaultdict[tuple[str, tuple[int, str]], list[int]] = defaultdict(list)
         """Each outcome is twice the story's number, plus 1 if it was right."""
         self._unreadable = self._with_unread = 0
         self._rules: dict[str, None] = {}
+        self._groups: dict[str, dict[str, list[tuple[int, bool]]]] = {name: {} for name in by}
 
-    def add(self, item: Item, answer: Answer, correct: bool) -> None:
+    def add(self, item: Item, answer: Answer, correct: bool, belief: Belief | None) -> None:
         story = self._stories.setdefault(hash(item.sentences), len(self._stories))
         kind, outcome = kind_of(item), 2 * story + correct
-        belief = belief_of(item, self._reader) if 0 < kind[0] < _OTHER else None
         for row in ("overall", f"{belief}_belief") if belief else ("overall",):
             self._cells[row, self._ALL].append(outcome)
             self._cells[row, kind].append(outcome)
+        for name, groups in self._groups.items():
+            groups.setdefault(cell_of(item, name) or BLANK, []).append((story, correct))
         self._unreadable += answer.status == "unreadable"
         self._with_unread += bool(answer.unread)
         self._rules[answer.rules] = None
@@ -150,13 +176,17 @@ class Scorer:
             unreadable=self._unreadable,
             with_unread=self._with_unread,
             rules=tuple(self._rules),
+            by={
+                name: {value: tally(groups[value]) for value in sorted(groups, key=_natural)}
+                for name, groups in self._groups.items()
+            },
         )
 
 
 def score(items: Sequence[Item], answers: Sequence[Answer]) -> Report:
     scorer = Scorer()
     for item, answer in zip(items, answers, strict=True):
-        scorer.add(item, answer, is_correct(item, answer))
+        scorer.add(item, answer, is_correct(item, answer), row_of(item))
     return scorer.report()
 
 
@@ -172,6 +202,6 @@ def tally(outcomes: Iterable[tuple[int, bool]]) -> Score:
     variance = sum((right[story] - rate * count) ** 2 for story, count in asked.items()) / total**2
     # The number of independent questions that would have this variance.
     size = min(total, rate * (1 - rate) / variance) if variance > 1e-18 else len(asked)
-    centre = (rate + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    half = _Z * math.sqrt(rate * (1 - rate) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
+    centre = (rate + Z**2 / (2 * size)) / (1 + Z**2 / size)
+    half = Z * math.sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
     return Score(correct_count, total, (max(0.0, centre - half), min(1.0, centre + half)))

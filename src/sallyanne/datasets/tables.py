@@ -4,16 +4,15 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sallyanne import limits
 from sallyanne.datasets.babi import NO_ANSWER
 from sallyanne.errors import SallyanneError
-from sallyanne.files import parse_json
 
 _FORMULA = re.compile(r"\'*[\s]*[=+@-]|\'*[\t\r]")
-_LISTS = ("choices", "observers", "cast")
+_SENTENCE = re.compile(r"(?:[^ |]+ ){2,}[^ |]+[.\"]")
 csv.field_size_limit(max(csv.field_size_limit(), limits.STORY))
 
 
@@ -24,15 +23,28 @@ class Header(NamedTuple):
     names: list[str]
 
 
-def header(lines: Sequence[str]) -> Header | None:
-    """The first of these lines that names the columns story and question."""
+def header(lines: Sequence[str], fits: Callable[[list[str]], object]) -> Header | None:
+    """The first of these lines whose cells are the names of columns that fit."""
     for number, line in enumerate(lines, 1):
-        for delimiter in ",;\t" if len(line) < 10_000 and "story" in line.lower() else "":
-            names = [name.strip(' "').lower() for name in line.split(delimiter)]
-            if "story" in names and "question" in names:
-                return Header(
-                    number, delimiter, [name.strip(' "') for name in line.split(delimiter)]
-                )
+        for delimiter in ",;\t" if len(line) < 10_000 else "":
+            if fits(names := [name.strip(' "') for name in line.split(delimiter)]):
+                return Header(number, delimiter, names)
+    return None
+
+
+def headless(lines: Sequence[str], names: list[str]) -> Header | None:
+    """For a table with no header, whose rows hold a story, a question and then whole sentences."""
+    for number, line in enumerate(lines):
+        for delimiter in ";,\t":
+            cells = [
+                cell.strip()
+                for cell in next(csv.reader([line[: limits.LINE]], delimiter=delimiter))
+            ]
+            if len(cells) == len(names) and all(cells):
+                if cells[1].endswith("?") and all(map(_SENTENCE.fullmatch, cells[2:])):
+                    return Header(number, delimiter, names)
+                if not any(" " in cell for cell in cells):
+                    return None  # It has a header after all, which we do not know.
     return None
 
 
@@ -66,12 +78,7 @@ def to_row(cells: Sequence[str], head: Header) -> dict[str, Any]:
         )
     row: dict[str, Any] = {}
     for name, cell in zip(head.names, map(str.strip, cells), strict=False):
-        cell = uncovered(cell)
-        if name.lower() in _LISTS and cell:
-            row[name] = (
-                parse_json(cell) if cell[0] == "[" else [c.strip() for c in re.split("[|;,]", cell)]
-            )
-        elif name and cell:
+        if name and (cell := uncovered(cell)):
             row[name] = None if cell == NO_ANSWER else cell
     return row
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sallyanne.answers import Answer
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import actor, handled
+from sallyanne.minds.findings import outer_places
 from sallyanne.minds.questions import Where
 from sallyanne.minds.rules import Rules
 from sallyanne.stories import asking
@@ -25,6 +26,12 @@ def rooms(story: Story, name: str) -> list[str | None]:
     """The room that a person or thing is really in after each sentence."""
     history = reading_of(story).play.history
     return [history.room(name, history.time_after(line + 1)) for line in range(len(story))]
+
+
+def holders(story: Story, question: str) -> list[str]:
+    """All that holds what a plain question asks the place of, from the inside out."""
+    reading = reading_of(story)
+    return outer_places(reading.play.history, asking.understand(reading, question, []))
 
 
 def places_named(story: Story, question: str) -> list[str]:

@@ -13,6 +13,7 @@ from sallyanne.english.sentences import tidy
 from sallyanne.minds.questions import Asks
 
 _CONTRACTED = re.compile(r"^(where|what|who|when)'s ", re.IGNORECASE)
+_VIEWPOINT = re.compile(r"from (.{1,60}?)'s? (?:perspective|point of view),? (.+)", re.IGNORECASE)
 _STEM = re.compile(r"(.+) (?:in|inside|on) the[ _]*", re.IGNORECASE)
 _OPEN = re.compile(r"(?:where|what|who|whom|whose|which|when|how|whether|if|in|at|on) ", re.I)
 _STATES = re.compile(
@@ -43,11 +44,13 @@ def frame_of(text: str) -> Frame:
     body = _CONTRACTED.sub(r"\1 is ", tidy(text).rstrip("?.! "))
     if time := match("times", body):
         body = time.text["rest"]
-    opening = ""
+    opening, chain = "", list[str]()
+    if viewpoint := _VIEWPOINT.fullmatch(body):
+        chain, body = [viewpoint[1]], viewpoint[2]
+    outer = len(chain)
     if "?" not in text and (stem := _STEM.fullmatch(body)):
         opening, body = "where", stem[1]
-    chain: list[str] = []
-    while thinker := match("thinkers" if chain or opening else "first_thinker", body):
+    while thinker := match("thinkers" if chain[outer:] or opening else "first_thinker", body):
         chain.append(thinker.text["who"])
         opening, body = thinker.text.get("opening", opening).strip(), thinker.text["tail"].strip()
     clause = f"{opening} {body}".strip()

@@ -39,7 +39,9 @@ _SLOTS = {
 }
 _PRONOUNS = ("he", "she", "they", "him", "her", "them", "i", "me", "you")
 _LINKS = re.compile(
-    r"(?:(?:and )?then|later|next|meanwhile|finally|afterwards?|after that),? ", re.I
+    r"(?:(?:and )?then|later|next|meanwhile|finally|afterwards?|after that)[,:]? "
+    r"|(?:story|scene|setting|context|setup|background|situation|scenario|premise): ",
+    re.I,
 )
 
 

@@ -170,6 +170,8 @@ def _fact(form: Match, builder: Builder, events: Lines) -> Fact | None:
             if prep not in ("in", "inside", "on") or people > is_room:
                 return None
             return Contents(place, is_room, prep == "on", people)
+        case "unmoved":
+            return _first_place(builder.one(form, "subject"), events)
         case "label":
             return Labelled(builder.one(form, "container"))
         case "mover" | "put" | "saw":
@@ -183,6 +185,15 @@ def _fact(form: Match, builder: Builder, events: Lines) -> Fact | None:
             is_unfit = any(topics.is_a(sort, value) for value in values for sort in unfit)
             return None if is_unfit else Topic(topic)
     return builder.fact(form.text["fact"]) if "fact" in form.text else builder.content(form)
+
+
+def _first_place(thing: str, events: Lines) -> e.Place | None:
+    for event in (event for line in events for event in line):
+        if isinstance(event, e.Place | e.Move) and event.thing == thing:
+            return e.Place(
+                thing, event.container, None if event.container else event.room, event.on
+            )
+    return None
 
 
 def _deed(form: Match, builder: Builder, events: Lines) -> Deed | None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
 from sallyanne import limits
 from sallyanne.english.markup import enclosed
@@ -10,7 +11,7 @@ from sallyanne.english.patterns import match_sentence
 from sallyanne.english.turns import direction, turn
 
 _NUMBER = re.compile(r"\(?\d+[.):]?\s+")
-_BULLET = re.compile(r"[-*•\u2013]\s+")
+_BULLET = re.compile(r"[-*•◦▪·§\u2013\uf0a7\uf0b7]\s+|o (?=[A-Z])")
 _HEADING_OR_RULE = re.compile(r"#+\s|[-*_=~# ]*$|title:|```", re.I)
 _STOP = re.compile(r"(?<=[.!?])[\"')\]*]{0,2} |(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Mx|Dr|St|Prof|Capt|Sgt|Rev|Lt|vs|e\.g|i\.e|mrs?|dr)\.$")
@@ -24,6 +25,9 @@ _PLAIN = str.maketrans(
 _POSTED = re.compile(r"([^\W\d][\w .]{0,30}?) [-\u2014\u2013] [\w /,.]{0,25}\d:\d\d(?: [AP]M)?")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _HELD = re.compile("\ue000(\\d+)\ue001")
+_STRUCK = re.compile(r"~~(?=[^\s~])[^~\n]+~~")
+_BROKEN = re.compile(r"([^\W\d_]{1,30})- *\r?\n *([a-z]{2,30})")
+_UNSTOPPED = re.compile(r"\bthe \w+ (?=[A-Z]\w* (?:\w+ ){1,2}(?:in )?the )")
 _LONGEST_QUOTE = 600
 
 
@@ -37,7 +41,7 @@ def tidy(text: str) -> str:
 def split(text: str) -> tuple[str, ...]:
     """The lines of a story, without line numbers, bullets, titles, rules or a prompt."""
     limits.check(len(text), limits.STORY, "The story", "characters", "Cut it into parts.")
-    bare, held = _without_markup(text)
+    bare, held = _without_markup(_as_shown(text))
     lines = [line for line in _untitled(bare) if not _HEADING_OR_RULE.match(line)]
     lines = _with_speakers(lines) if any(map(_POSTED.fullmatch, lines[:3])) else lines
     lines = _unwrap(lines) if (numbered := _numbered(lines)) is None else numbered
@@ -69,6 +73,30 @@ def sentences(line: str) -> Iterator[str]:
         yield line[start:]
 
 
+def _as_shown(text: str) -> str:
+    """Without what is struck out, and with the words whole that a hyphen broke."""
+    text = text.replace("\x1f", "")  # Word's optional hyphen.
+    text = _STRUCK.sub("", text) if "~~" in text else text
+    if not re.search(r"- *\r?\n", text):
+        return text
+    compounds = set(re.findall(r"\b\w{1,30}-\w{1,30}", text))
+
+    def whole(found: re.Match[str]) -> str:
+        compound = f"{found[1]}-{found[2]}"
+        return compound if compound in compounds else found[1] + found[2]
+
+    return _BROKEN.sub(whole, text)
+
+
+def _restopped(sentence: str) -> list[str]:
+    """Two plain sentences with no full stop between them, as ToMi has some, are two."""
+    for gap in islice(_UNSTOPPED.finditer(sentence), 3):
+        first, rest = sentence[: gap.end()].rstrip(), sentence[gap.end() :]
+        if match_sentence(first) and match_sentence((others := _restopped(rest))[0]):
+            return [first, *others]
+    return [sentence]
+
+
 def _without_markup(text: str) -> tuple[str, dict[str, str]]:
     """A model's reasoning stays in one line, whatever line ends and speakers' names it holds."""
     rest, held, at = [], {}, 0
@@ -84,7 +112,8 @@ def _cut(line: str) -> Iterator[str]:
         yield line
         return
     if turn(line) is None and ":" not in line:
-        yield from sentences(line)
+        for sentence in sentences(line):
+            yield from _restopped(sentence) if len(sentence) < _LONGEST_QUOTE else [sentence]
         return
     spoken: list[str] = []
     for sentence in sentences(line):

@@ -7,15 +7,14 @@ killed carries on from the files.
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import joblib
 
+from sallyanne.datasets.workers import workers
 from sallyanne.errors import SallyanneError
 from sallyanne.files import write_text
 
@@ -42,7 +41,7 @@ class Sweep:
         ]
         self.progress(len(results), len(distinct))
         if calls:
-            with self._backend():
+            with workers(self.jobs, self.scheduler, "Finished runs are kept. "):
                 parallel = joblib.Parallel(batch_size=1, return_as="generator_unordered")
                 for name, result in parallel(calls):
                     record = {
@@ -68,30 +67,6 @@ class Sweep:
             raise SallyanneError(
                 f"{path} is damaged. Delete it, and it will be run again."
             ) from None
-
-    @contextmanager
-    def _backend(self) -> Iterator[None]:
-        if self.scheduler is None:
-            try:
-                with joblib.parallel_config("loky", n_jobs=self.jobs):
-                    yield
-            except BrokenExecutor:
-                raise SallyanneError(
-                    "A worker died, perhaps for want of memory. Finished runs are kept: repeat the"
-                    " same command, with fewer --jobs if need be."
-                ) from None
-            return
-        from distributed import Client
-
-        try:
-            client = Client(self.scheduler, timeout=10)
-        except (OSError, ValueError) as error:
-            raise SallyanneError(
-                f"No Dask scheduler answers at {self.scheduler} ({error}). Start one with 'dask"
-                " scheduler', or leave out --scheduler to use this machine."
-            ) from None
-        with client, joblib.parallel_config("dask", n_jobs=-1):
-            yield
 
 
 def _name(work: Callable[..., Json], settings: Json) -> str:

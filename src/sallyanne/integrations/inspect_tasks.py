@@ -1,5 +1,6 @@
 """Tasks, solvers and a scorer for Inspect, which finds them through an entry point."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,13 +23,14 @@ from inspect_ai.scorer import (
 )
 from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
 
-from sallyanne.datasets import generators, loading
+from sallyanne.datasets import generators
 from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.items import Item
-from sallyanne.datasets.replies import judge, rivals
+from sallyanne.datasets.judging import judge
+from sallyanne.datasets.replies import rivals
 from sallyanne.errors import SallyanneError, UnreadableError
 from sallyanne.files import parse_json
-from sallyanne.integrations.prompts import NO_BELIEF, prompt
+from sallyanne.integrations.prompts import NO_BELIEF, prompt, to_ask
 from sallyanne.stories import asking, saving
 from sallyanne.stories.entries import Entry, message
 from sallyanne.stories.story import Story, of_entries, reading_of
@@ -46,9 +48,12 @@ def generated(kind: str = "tomi", stories: int = 100, seed: int = 0) -> Task:
 
 
 @task
-def from_file(file: str, rules: str | None = None) -> Task:
+def from_file(file: str, rules: str | None = None, columns: str | list[str] | None = None) -> Task:
     """Any labelled data file."""
-    dataset = loading.load(Path(file))
+    # Inspect's command line makes a list of any value with a comma in it.
+    dataset, notes = to_ask(Path(file), ",".join(columns) if isinstance(columns, list) else columns)
+    for note in notes:
+        logging.getLogger(__name__).warning(note)
     return _task(dataset.items, Tracker(rules, dataset.rules))
 
 
@@ -120,9 +125,9 @@ def tracker() -> Solver:
     return solve
 
 
-@metric
+@metric(scores="unreduced")
 def names_nothing() -> Metric:
-    """The share of replies that name no answer at all. They also count as wrong."""
+    """The share of replies, in every epoch, that refuse or name no answer. They count as wrong."""
 
     def share(scores: list[SampleScore]) -> float:
         return sum(bool((s.score.metadata or {}).get("names_nothing")) for s in scores) / max(
@@ -137,9 +142,9 @@ def names() -> Scorer:
     """Right if the reply names the label and no rival."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        reply = state.output.completion
-        label = target.text if state.metadata["has_belief"] else None
-        verdict = judge(reply, label, state.metadata["rivals"])
+        reply, about = state.output.completion, state.metadata
+        label = target.text if about["has_belief"] else None
+        verdict = judge(reply, label, about["rivals"], about["choices"], about["question"])
         value = {"right": CORRECT, "wrong": INCORRECT, "names nothing": NOANSWER}[verdict]
         return Score(value=value, answer=reply, metadata={"names_nothing": value == NOANSWER})
 

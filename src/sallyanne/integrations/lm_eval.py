@@ -2,12 +2,13 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sallyanne.datasets import loading
 from sallyanne.datasets.items import Item
-from sallyanne.datasets.replies import judge, rivals
+from sallyanne.datasets.judging import judge
+from sallyanne.datasets.replies import rivals
 from sallyanne.english.words import key
 from sallyanne.errors import SallyanneError
 from sallyanne.files import make_folder, replacing, write_text
@@ -38,12 +39,11 @@ _TASKS = {
 }
 
 
-def export(source: Path, folder: Path) -> list[str]:
+def export(items: Sequence[Item], source: Path, folder: Path) -> list[str]:
     """Returns the tasks' names."""
-    items = loading.load(source).items
     may_not_know = any(item.answer is None for item in items)
     make_folder(folder)
-    name = "_".join(["sallyanne", *re.findall(r"[a-z0-9]+", source.stem.lower())])
+    name = "_".join(["sallyanne", *re.findall(r"[a-z0-9]+", source.resolve().stem.lower())])
     data = (folder / f"{name}.jsonl").resolve()
     if data == source.resolve():
         raise SallyanneError(f"{data} is the input, and would be overwritten. Use another folder.")
@@ -76,10 +76,13 @@ def _document(index: int, item: Item, may_not_know: bool) -> dict[str, object]:
         "options": [options[name] for name in ordered],
         "target": ordered.index(key(label)),
         "has_belief": item.answer is not None,
+        "question": item.question,
+        "choices": item.choices,
     }
 
 
 def process_results(doc: dict[str, Any], results: list[str]) -> dict[str, float]:
     label = doc["options"][doc["target"]] if doc["has_belief"] else None
-    verdict = judge(results[0], label, [name for name in doc["options"] if name != NO_BELIEF])
+    names = [name for name in doc["options"] if name != NO_BELIEF]
+    verdict = judge(results[0], label, names, doc.get("choices") or (), doc.get("question", ""))
     return {"acc": float(verdict == "right"), "names_nothing": float(verdict == "names nothing")}
