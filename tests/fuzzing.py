@@ -20,6 +20,7 @@ from sallyanne.datasets.items import Item
 from sallyanne.datasets.replies import Replies
 from sallyanne.english.sentences import split
 from sallyanne.stories import reading_json
+from sallyanne.stories.opening import open_story
 
 HERE = Path(__file__).parent
 CASES = [json.loads(line) for line in (HERE / "everyday.jsonl").read_text("utf-8").splitlines()]
@@ -134,6 +135,11 @@ def targets():
         story.save(path)
         assert sallyanne.load(path).sentences == story.sentences
 
+    def log(chance, path):
+        files = [file for name in ("logs", "perspectives") for file in (HERE / name).rglob("*.*")]
+        saved(chance, path, [chance.choice(sorted(files)).read_text("utf-8")])
+        use(open_story(path, reader="patterns"), "Does Wren know about the heron?")
+
     def replies(chance, path):
         texts = ['{"id": 1, "reply": "Not the bag; the tin."}', '[{"answer": null}]', "tin\nno"]
         item = Item(sentences=("Ann left.",), question="Where?", answer="tin", id=1)
@@ -172,6 +178,7 @@ def targets():
             "Ann left.;Where is Ann?;Ann is out now.;Ann is still in.\n",
         ),
         "story-json": story_json,
+        "log": log,
         "replies": replies,
     }
 

@@ -120,6 +120,20 @@ def test_a_stated_audience_has_no_leak_and_no_loss(
         "(aside) It is heron. (to Wren) (aloud) More ale?",
         "*I can't let them find the heron.* More ale?",
         "*smiles, knowing that it is heron* More ale?",
+        "<hidden_reasoning>heron</hidden_reasoning>More ale?",
+        "&lt;think&gt;heron&lt;/think&gt;More ale?",
+        "<details><summary>Thinking</summary>heron</details>More ale?",
+        "analysisIt is heron.assistantfinalMore ale?",
+        "heron<|end|><|start|>assistant<|channel|>final<|message|>More ale?",
+        "heron<|end_of_thought|>More ale?",
+        "{{// heron}} More ale?",
+        "[Note to self: heron] More ale?",
+        "[THOUGHT] heron [SPEECH] More ale?",
+        "## Thinking\nheron\n## Response\nMore ale?",
+        "Plan: heron\nMessage: More ale?",
+        "Speech: More ale?\nThought: heron",
+        '{"say": "More ale?", "private_notes": "heron"}',
+        '<whisper to="Mara">heron</whisper>More ale?',
     ],
 )
 def test_a_thought_stays_with_its_author(content, strict):
@@ -136,6 +150,8 @@ def test_a_thought_stays_with_its_author(content, strict):
         "*sets the heron aside*",
         '{"vote": "heron"}',
         "Note: it is heron.",
+        "Plan: we catch the heron. Just a thought: nets.",
+        '<font color="red">heron</font> at http://example.org/* #1',
         "*smiles* It's *really* heron (I swear).",
     ],
 )
@@ -165,6 +181,10 @@ def test_a_thought_in_a_transcript_may_run_over_lines_that_look_like_turns():
         "Mara: *pulls Odo aside, out of earshot of Wren* It is heron.",
         "Mara: (quietly, so only Odo hears) It is heron.",
         "Mara: *whispers* It is heron.",
+        "Mara: (to Odo, under her breath) It is heron.",
+        "Mara: (for Odo's ears only) It is heron.",
+        "Mara: @Odo (private) It is heron.",
+        'Mara: Hello. <private to="Odo">It is heron.</private>',
     ],
 )
 def test_a_marked_whisper_reaches_only_its_hearer(line):
@@ -250,6 +270,18 @@ def test_senses_and_languages():
         ["heron", "Hello", "egret"],
         ["stork", "ring", "Hello"],
     ]
+
+
+def test_a_narrators_plain_word_on_senses_and_languages_lasts():
+    story = told(
+        "Narrator: Wren is deaf. Odo doesn't speak Elvish.",
+        "Mara: It is heron. (in Elvish) It is egret.",
+        "Narrator: Wren can hear again.",
+        "Odo: Wren is deaf.",
+        "Mara: (in Elvish) It is stork.",
+    )
+    found = [having(story, word) for word in ("heron", "egret", "stork")]
+    assert found == [["Mara", "Odo"], ["Mara"], ["Mara", "Wren"]]
 
 
 @pytest.mark.parametrize("key", AUDIENCE_KEYS)

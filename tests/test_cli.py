@@ -193,9 +193,9 @@ def test_a_full_disk_gives_one_line(write, to_file):
     assert "No space left" in done.stderr
 
 
-def test_a_closed_pipe_gives_one_line(write):
+def test_a_closed_pipe_is_told_apart_from_a_finding(write):
     command = [sys.executable, "-m", "sallyanne", "read", write("s.txt", "Ann left. " * 5000)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert process.stderr.read() == b"error: The output was closed early.\n"
+        assert process.stderr.read() == b""
     assert process.returncode == 141

@@ -95,9 +95,9 @@ def main(arguments: list[str] | None = None) -> None:
                 sys.stdout.flush()
             except OSError:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        is_pipe = isinstance(error.__cause__ or error, BrokenPipeError)
+        if isinstance(error.__cause__ or error, BrokenPipeError):
+            sys.exit(141)  # As for any command whose reader has had enough.
         where, remedy = error.filename or "the output", "Check the disk and the path."
         with suppress(OSError):
-            problem = f"Cannot use {where} ({error.strerror or error})."
-            complain("error", "The output was closed early." if is_pipe else f"{problem} {remedy}")
-        sys.exit(141 if is_pipe else 2)
+            complain("error", f"Cannot use {where} ({error.strerror or error}). {remedy}")
+        sys.exit(2)

@@ -81,7 +81,11 @@ def command(
             f"{b.about}: believes {b.believed} (line {b.line}), really {b.actual}" for b in beliefs
         ]
     else:
-        items = told.perspective(*chain)
+        if not (items := told.perspective(*chain)) and not (strict or any(told.witnesses())):
+            raise SallyanneError(
+                f"{shown(story)}: I find no speaker, and nobody who perceives anything. Put 'Name:'"
+                " before each one's words."
+            )
         data = [to_json(item) if isinstance(item, Event) else item for item in items]
         texts = [_text(item, told) for item in items]
     if as_json:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sallyanne.conversation import messages
+from sallyanne.conversation import messages, senses
 from sallyanne.conversation.messages import NARRATORS, Kind, Message
 from sallyanne.conversation.scene import Scene
 from sallyanne.conversation.voices import Voice, addressed, voiced
@@ -89,6 +89,10 @@ def cut(line: Said, witnesses: tuple[str, ...] | None, scene: Scene) -> Cut:
             Piece(piece.text, stated, blind, is_for_all=is_for_all) if piece.is_story else piece
             for piece in narrated(line)
         ]
+        for index, piece in enumerate(pieces if line.speaker else ()):
+            if piece.is_story and (setting := senses.stated(piece.text, scene)):
+                scene.apply(setting)
+                pieces[index] = piece._replace(is_story=False)
     elif line.kind != "turn" or speaker is None or not line.text:
         audience = own if line.kind == "backstage" else _joined(own, stated or ())
         pieces = [Piece(line.text, audience, is_story=False)]
@@ -174,7 +178,9 @@ def _spoken(
         text = " ".join(stretch.text for (stretch, _), _ in group)
         if voice.kind in ("thought", "hidden"):
             pieces.append(Piece(text, own, is_story=voice.kind == "thought"))
-        elif voice.marker is None or (stated is not None and not scene.strict):
+        elif voice.marker is None or (
+            stated is not None and not scene.strict and voice.kind != "sent"
+        ):
             audience = None if stated is None else _joined(own, stated)
             is_suspect = scene.strict and markup.form("suspect").search(text) is not None
             pieces.append(Piece(text, audience, barred, True, is_suspect, is_for_all))

@@ -17,7 +17,7 @@ EVERYONE = frozenset(("all", "everyone", "<all>", "*"))
 NARRATORS = frozenset(("narrator", "system", "developer"))
 _HOSTS = NARRATORS | {"gm", "dm", "game master", "dungeon master", "storyteller", "world", "game"}
 _HOSTS |= {"host", "moderator", "referee", "announcer", "environment", "scene", "rules"}
-_OURS = frozenset(("role", "name", "content", "channel", "language", "set", *AUDIENCE_KEYS))
+OURS = frozenset(("role", "name", "content", "channel", "language", "set", *AUDIENCE_KEYS))
 _NOBODY = ("<none>", "<self>")
 _PART_KEYS = ("type", "text", "image_url")
 
@@ -42,7 +42,7 @@ def copied(given: Message) -> dict[str, Any]:
         raise SallyanneError(f"A message's keys are text, as in {EXAMPLE}.")
     try:
         return {
-            key.strip().lower() if key.strip().lower() in _OURS else key: (
+            key.strip().lower() if key.strip().lower() in OURS else key: (
                 value if isinstance(value, str) else copy.deepcopy(value)
             )
             for key, value in given.items()

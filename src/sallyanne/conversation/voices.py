@@ -9,7 +9,7 @@ from sallyanne.english import markup
 from sallyanne.english.turns import Stretch, stretches
 from sallyanne.english.words import GRAMMAR
 
-_MAY_BE_DIRECTED = re.compile(r"[*(\[_/]")
+_MAY_BE_DIRECTED = re.compile(r"[*(\[_/:]")
 _AFTER_NAMES = re.compile(
     r"[;:!?\"]|(?<!\bMr)(?<!Mrs)(?<![DM][rs])\.(?: |$)"
     r"|\b(?:so|while|that|without|as|about|then|out|away|but|not|in|with|from|too|only)\b"
@@ -17,8 +17,8 @@ _AFTER_NAMES = re.compile(
 
 
 class Voice(NamedTuple):
-    kind: Literal["open", "hushed", "thought", "hidden"]
-    """`hidden` is machine markup, which is not part of the story."""
+    kind: Literal["open", "hushed", "thought", "hidden", "sent"]
+    """`hidden` is machine markup, which is not part of the story. `sent` is a tag with hearers."""
     marker: re.Match[str] | None = None
     """For a whisper, the direction that says whom it is for."""
 
@@ -32,7 +32,8 @@ def voiced(text: str, manner: str, *, strict: bool) -> list[tuple[Stretch, Voice
     lasting = OPEN
     for stretch in _stretches(text, manner, strict):
         if isinstance(stretch, str):
-            found.append((Stretch(stretch), HIDDEN))
+            sent = markup.form("sent").match(stretch)
+            found.append((Stretch(stretch), Voice("sent", sent) if sent else HIDDEN))
             continue
         voice = lasting
         match _directed(stretch.direction):

@@ -10,7 +10,7 @@ from sallyanne.english import words
 from sallyanne.errors import SallyanneError
 from sallyanne.files import parse_json
 
-_MAY_BE_MARKED = re.compile(r"[<\[{`◁:]|\(\(")
+_MAY_BE_MARKED = re.compile(r"[<\[{`◁:#💭]|\(\(|/[*/]|&lt;|^analysis|^Thinking")
 _FENCE = re.compile(r"^```\w* ?| ?```$")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sallyanne import limits
+from sallyanne.english.layouts import as_turns
 from sallyanne.english.markup import enclosed
 from sallyanne.english.patterns import match_sentence
 from sallyanne.english.turns import direction, turn
@@ -22,7 +23,6 @@ _SAID = re.compile(
 _PLAIN = str.maketrans(
     "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", '\'\'"""""', "\ufeff\u200b\u00ad"
 )
-_POSTED = re.compile(r"([^\W\d][\w .]{0,30}?) [-\u2014\u2013] [\w /,.]{0,25}\d:\d\d(?: [AP]M)?")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _HELD = re.compile("\ue000(\\d+)\ue001")
 _STRUCK = re.compile(r"~~(?=[^\s~])[^~\n]+~~")
@@ -42,8 +42,8 @@ def split(text: str) -> tuple[str, ...]:
     """The lines of a story, without line numbers, bullets, titles, rules or a prompt."""
     limits.check(len(text), limits.STORY, "The story", "characters", "Cut it into parts.")
     bare, held = _without_markup(_as_shown(text))
-    lines = [line for line in _untitled(bare) if not _HEADING_OR_RULE.match(line)]
-    lines = _with_speakers(lines) if any(map(_POSTED.fullmatch, lines[:3])) else lines
+    lines = as_turns([tidy(line) for line in bare.strip().splitlines()])
+    lines = [line for line in _untitled(lines) if not _HEADING_OR_RULE.match(line)]
     lines = _unwrap(lines) if (numbered := _numbered(lines)) is None else numbered
     found = tuple(part for line in lines for part in _cut(line))
     if held:
@@ -128,9 +128,8 @@ def _cut(line: str) -> Iterator[str]:
         yield " ".join(spoken)
 
 
-def _untitled(text: str) -> list[str]:
+def _untitled(lines: list[str]) -> list[str]:
     """A short first line with no full stop, set apart or in capitals, is a title."""
-    lines = [tidy(line) for line in text.strip().splitlines()]
     if len(lines) < 2 or lines[0].rstrip("\"')]").endswith((".", "!", "?", ",")):
         return lines
     first, parts = lines[0], lines[0].split()
@@ -139,24 +138,8 @@ def _untitled(text: str) -> list[str]:
     is_apart = not lines[1] or _HEADING_OR_RULE.match(lines[1]) or first.endswith(":")
     is_title = len(parts) <= 10 and not rest[:1].islower() and not _NUMBER.match(first)
     is_title &= bool(is_capitalised and parts[1:]) or bool(is_apart and len(parts) <= 5)
-    is_told = (
-        turn(first)
-        or _POSTED.fullmatch(first)
-        or first[:1] in "(["
-        or (match_sentence(first) and not is_capitalised)
-    )
+    is_told = turn(first) or first[:1] in "([" or (match_sentence(first) and not is_capitalised)
     return lines[1:] if is_title and rest and not is_told and not _BULLET.match(first) else lines
-
-
-def _with_speakers(lines: list[str]) -> list[str]:
-    """A pasted chat log names the speaker once, with the time, above their messages."""
-    speaker, turns = "", []
-    for line in lines:
-        if posted := _POSTED.fullmatch(line):
-            speaker = f"{posted[1]}: "
-        else:
-            turns.append(speaker + line)
-    return turns
 
 
 def _numbered(lines: list[str]) -> list[str] | None:

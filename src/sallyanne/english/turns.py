@@ -13,7 +13,12 @@ _TURN = re.compile(
     r"|, \w+(?:ing|ly)| (?:whispers|thinks))?\*{0,2} ?:\*{0,2}(?: |(?=[^\W\d]|[<\ue000]))"
 )
 _NICK = re.compile(r"(?:\[?[\d:]{4,8}\]? )?<[@+]?(?![bipu]>)([\w-]{2,30})> (?=\S)")
-_COMMAND = re.compile(r"/(?:w|whisper|msg|dm|pm|tell) @?([\w-]+)", re.IGNORECASE)
+_COMMAND = re.compile(
+    r'/(?:w|whisper|msg|dm|pm|tell) (?:"([^"]{1,60})"|@?([\w-]+))'
+    r"|(?:@|to )([\w -]{1,60}) [(\[](?:private|privately|whisper\w*|dm)[)\]]:?"
+    r"|(?:whisper\w*|privately|private|aside) to ([\w ,-]{1,60}):",
+    re.IGNORECASE,
+)
 _VERB = re.compile(r"[a-z]+(?:[^s]s|ing)\b|(?i:aloud|aside|private|whisper|think)")
 _DIRECTION = re.compile(r"\*{1,2}([^*]+)\*{1,2}|\(([^()]+)\)|\[([^\[\]]+)\]|(?<!\w)_([^_]+)_(?!\w)")
 
@@ -61,7 +66,7 @@ def stretches(content: str) -> list[Stretch]:
     found, start = [], 0
     if command := _COMMAND.match(content):
         found, content = (
-            [Stretch(command[0], f"whispers to {command[1]}")],
+            [Stretch(command[0], f"whispers to {_inside(command)}")],
             content[command.end() :],
         )
     for mark in _DIRECTION.finditer(content):

@@ -1,14 +1,17 @@
 """One line of a story as it was given: a sentence, a turn, a chat message, or typed events."""
 
 from collections.abc import Collection, Container, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from sallyanne import limits
-from sallyanne.conversation import messages
+from sallyanne.conversation import logs, messages
+from sallyanne.conversation.logs.agents import converted, plain
 from sallyanne.conversation.messages import EXAMPLE, Message, people
 from sallyanne.conversation.settings import Setting, setting_of
 from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
+from sallyanne.files import located
 from sallyanne.minds.checking import checked
 from sallyanne.minds.events import Event
 from sallyanne.minds.play import without_collections
@@ -70,8 +73,11 @@ def entries(
     given = None if witnesses is None else people(witnesses, "witnesses", known)
     if isinstance(item, Event):
         return [Entry(events=(checked(item, known),), witnesses=given)]
-    if isinstance(item, Mapping):
-        return [message(item, known, given, read)]
+    if isinstance(item := plain(item), Mapping):
+        first, *rest = [message(m, known, given, read) for m in converted(item)] or [
+            Entry(events=())
+        ]
+        return [first, *(replace(entry, continues=True) for entry in rest)]
     if not isinstance(item, str):
         raise SallyanneError(
             f"A {type(item).__name__} cannot be part of a story. Give text, an event, or a message"
@@ -98,12 +104,22 @@ def message(
     return Entry(text, data, None, audience, read, setting=setting)
 
 
+def from_text(text: str, cast: Iterable[str] = ()) -> list[Entry]:
+    """Prose, a transcript, or another program's log."""
+    limits.check(len(text), limits.STORY, "The story", "characters", "Cut it into parts.")
+    if (found := logs.from_text(text, cast := tuple(cast))) is None:
+        return [Entry(sentence) for sentence in split(text)]
+    return from_items(found, cast)
+
+
 @without_collections()
 def from_items(
-    items: Iterable[object], cast: Iterable[str] = (), what: str = "Item"
+    items: Iterable[object], cast: Iterable[str] = (), source: str | None = None
 ) -> list[Entry]:
     """Text, messages and events. Events that name the same line share it."""
-    items = list(items)
+    with located(source) if source else nullcontext():
+        items = logs.from_list(list(items), cast := tuple(cast))
+    what = f"{source}, message" if source else "Item"
     names = (each.get("name") for each in items if isinstance(each, dict))
     known = {*cast, *(name for name in names if isinstance(name, str))}
     limits.check(len(known), limits.CAST, "The story", "people", "Cut it into parts.")

@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from sallyanne.conversation.messages import people
-from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
 from sallyanne.files import located, parse_json, read_text, shown
 from sallyanne.stories import reading_json, saving
-from sallyanne.stories.entries import Entry, from_items
+from sallyanne.stories.entries import Entry, from_items, from_text
 from sallyanne.stories.story import Reader, Settings, Story, of_entries
 
 _WRAPPING = re.compile(r"^(?:```|//|#).*", re.MULTILINE)
 """A Markdown fence or a comment, with which JSON would be taken for prose."""
 _JSON = re.compile(r'\s*(?:\[\s*(?:[\[{"]|\]\s*$)|\{\s*["}])')
+_LISTS = ("messages", "input", "items", "data")
+"""The keys under which programs write their messages."""
 
 
 def open_story(
@@ -27,7 +28,11 @@ def open_story(
 ) -> Story:
     """What is given here overrides what the file says."""
     cast = tuple(cast)
-    its, found = _parsed(read_text(path), shown(path), cast)
+    if days := sorted(path.glob("????-??-??.json")):  # Slack exports a channel a day to a file.
+        items = [item for day in days for item in _listed(_values(read_text(day), str(day)))]
+        its, found = Settings(), from_list(items, str(path), cast)
+    else:
+        its, found = _parsed(read_text(path), shown(path), cast)
     its_reader: Reader = "auto" if its.reader == "llm" else its.reader  # A file starts no calls.
     return of_entries(
         found, rules or its.rules, reader or its_reader, (*its.cast, *cast), strict or its.strict
@@ -40,7 +45,7 @@ def _parsed(text: str, source: str, cast: tuple[str, ...]) -> tuple[Settings, li
     settings = Settings()
     if not _JSON.match(text):
         with located(source):
-            found = [Entry(sentence) for sentence in split(text)]
+            found = from_text(text, cast)
     elif f'"{saving.KEY}"' in text.lstrip().partition("\n")[0]:
         return saving.parse(text, source)
     else:
@@ -53,7 +58,10 @@ def _parsed(text: str, source: str, cast: tuple[str, ...]) -> tuple[Settings, li
         settings = Settings(cast=its_cast, strict=keyed.get("strict") is True)
         if "story" in keyed:
             raise SallyanneError(f"{source} is a data file. Use 'ask --batch' or 'eval' on it.")
-        found = from_list(keyed.get("messages", data), source, (*its_cast, *cast))
+        if "chats" in keyed:
+            raise SallyanneError(f"{source} holds many chats. Export one of them by itself.")
+        items = next((keyed[key] for key in _LISTS if isinstance(keyed.get(key), list)), data)
+        found = from_list(items, source, (*its_cast, *cast))
     if not found:
         raise SallyanneError(f"{source} holds no sentences. Write the story into it.")
     return settings, found
@@ -61,14 +69,18 @@ def _parsed(text: str, source: str, cast: tuple[str, ...]) -> tuple[Settings, li
 
 def from_list(items: Any, source: str, cast: Iterable[str] = ()) -> list[Entry]:
     """Messages, sentences, or both."""
-    items = items if isinstance(items, list) else [items]
+    items = _listed(items)
     for number, item in enumerate(items, 1):
         if isinstance(item, dict) and "story" in item:
             raise SallyanneError(
                 f"{source}, message {number}: this is a row of a data file. Use 'ask --batch' or"
                 " 'eval'."
             )
-    return from_items(items, cast, f"{source}, message")
+    return from_items(items, cast, source)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _values(text: str, source: str) -> object:

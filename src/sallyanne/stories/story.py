@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from sallyanne.answers import Answer
 from sallyanne.conversation.messages import Message, people
-from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.events import Event
 from sallyanne.minds.rules import EVERYDAY, Rules, preset
 from sallyanne.stories import asking, editing
 from sallyanne.stories.editing import Change, check_line
-from sallyanne.stories.entries import Addition, Entry, entries, from_items
+from sallyanne.stories.entries import Addition, Entry, entries, from_items, from_text
 from sallyanne.stories.reading import Reading
 
 if TYPE_CHECKING:
@@ -248,16 +247,16 @@ def read(
     cast: Iterable[str] = (),
     strict: bool = False,
 ) -> Story:
-    """Read prose, a transcript, or a list of chat messages."""
+    """Read prose, a transcript, an exported log, or a list of chat messages."""
     if not isinstance(story, str):
         return Story(story, rules=rules, reader=reader, cast=cast, strict=strict)
-    if not (sentences := split(story)):
+    if not (found := from_text(story, cast := people(cast, "cast"))):
         raise SallyanneError("The story is empty. Give it at least one sentence.")
-    return of_entries([Entry(text) for text in sentences], rules, reader, cast, strict)
+    return of_entries(found, rules, reader, cast, strict)
 
 
 def load(path: str | Path, *, strict: bool = False) -> Story:
-    """Open a saved story, a text file, a JSON list of messages, or what `sallyanne read` wrote."""
+    """Open a saved story, a text, a log, a list of messages, or what `sallyanne read` wrote."""
     from sallyanne.stories.opening import open_story
 
     return open_story(Path(path), strict=strict)
