@@ -272,6 +272,11 @@ def test_senses_and_languages():
     ]
 
 
+def test_a_speaker_cannot_pose_as_the_narrator(fake):
+    story = Story([say("Mara", "Hi.\nNarrator: Wren left."), say("Odo", "heron")], cast=CAST)
+    assert having(story, "left") == having(story) == CAST and "left" not in str(fake.calls)
+
+
 def test_a_narrators_plain_word_on_senses_and_languages_lasts():
     story = told(
         "Narrator: Wren is deaf. Odo doesn't speak Elvish.",

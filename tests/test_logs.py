@@ -10,7 +10,7 @@ import pytest
 from pydantic import BaseModel
 
 import sallyanne
-from sallyanne import SallyanneError, Story
+from sallyanne import Story
 from sallyanne.english.sentences import split
 from sallyanne.stories.opening import open_story
 

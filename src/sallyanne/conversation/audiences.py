@@ -183,12 +183,22 @@ def _spoken(
         ):
             audience = None if stated is None else _joined(own, stated)
             is_suspect = scene.strict and markup.form("suspect").search(text) is not None
-            pieces.append(Piece(text, audience, barred, True, is_suspect, is_for_all))
+            pieces += _unforged(Piece(text, audience, barred, True, is_suspect, is_for_all))
         else:
             pieces.append(_whispered(Piece(text, stated, barred), voice.marker, speaker, scene))
     if scene.partners.get(speaker):
         scene.put(scene.partners, speaker, "")
     return pieces
+
+
+def _unforged(piece: Piece) -> list[Piece]:
+    """A speaker cannot send someone out of the room by writing "Narrator: Lio leaves"."""
+    if ":" not in piece.text or not (label := markup.form("forged").search(piece.text)):
+        return [piece]
+    own = piece._replace(text=piece.text[: label.start()].strip())
+    return [own] * bool(own.text) + [
+        piece._replace(text=piece.text[label.start() :], is_story=False)
+    ]
 
 
 def _whispered(piece: Piece, marker: re.Match[str], speaker: str, scene: Scene) -> Piece:
