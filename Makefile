@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 STORY := examples/flatmates.txt
 
-.PHONY: demo test reader wheel
+.PHONY: demo serve test reader wheel
 
 demo: .venv/.core
 	@echo "Where will Nadia look for the key? ($(STORY))"
@@ -13,6 +13,9 @@ demo: .venv/.core
 	    "Where does Tom think Priya thinks the key is?" \
 	    "Who knows where the key is?"; do \
 	    printf '\n%s\n' "$$question"; $(BIN)/sallyanne ask $(STORY) "$$question" | cat; done
+
+serve: .venv/.serve
+	$(BIN)/sallyanne serve $(OPTIONS)
 
 test: .venv/.dev
 	$(BIN)/ruff check .
@@ -35,7 +38,11 @@ $(BIN)/pip:
 	@$(BIN)/python -m compileall -q src
 	@touch $@
 
-.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[neural,cluster,llm,mcp,inspect,dev]'
-	@$(BIN)/python -m compileall -q src
+.venv/.serve: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[serve]'
 	@touch $@ .venv/.core
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[neural,cluster,serve,llm,mcp,inspect,dev]'
+	@$(BIN)/python -m compileall -q src
+	@touch $@ .venv/.core .venv/.serve

@@ -19,6 +19,7 @@ LAYERS = [
     "datasets",
     "models",
     "experiments",
+    "web",
     "viewer",
     "integrations",
     "cli",

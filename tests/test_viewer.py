@@ -12,7 +12,7 @@ from sallyanne.minds.findings import find
 from sallyanne.minds.questions import AfterLine, Question
 from sallyanne.stories import beliefs
 from sallyanne.stories.story import reading_of
-from sallyanne.viewer.timeline import timeline, title
+from sallyanne.web.timeline import timeline, title
 
 STORY = (Path(__file__).parent.parent / "examples" / "boathouse.txt").read_text()
 QUESTIONS = ["Where is the compass?", "Where will Mina look for the compass?"]

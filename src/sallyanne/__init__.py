@@ -11,11 +11,11 @@ from sallyanne.stories.story import Story, load, read
 
 if TYPE_CHECKING:
     from sallyanne.stories.store import Store
-    from sallyanne.viewer.page import view
+    from sallyanne.web.page import view
 
 __all__ = ["Answer", "Rules", "SallyanneError", "Store", "Story", "events", "load", "read", "view"]
 __version__ = "0.1.0"
-_LATE = {"Store": "sallyanne.stories.store", "view": "sallyanne.viewer.page"}
+_LATE = {"Store": "sallyanne.stories.store", "view": "sallyanne.web.page"}
 
 
 def __getattr__(name: str) -> object:

@@ -6,6 +6,8 @@ STORY = 10_000_000
 """Characters in a story. War and Peace has about 3 million."""
 FILE = 500_000_000
 """Bytes in a file that is read whole. JSON Lines, CSV and bAbI-style data stream."""
+BODY = 10_000_000
+"""Bytes in the body of a request to the server."""
 LINE = 100_000
 """Characters in one sentence, turn or message."""
 CAST = 5_000

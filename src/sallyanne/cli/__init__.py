@@ -18,6 +18,7 @@ _MODULES = {
     "perspective": "perspective",
     "leaks": "leaks",
     "view": "view",
+    "serve": "serve",
     "eval": "evaluate",
     "compare": "compare",
     "audit": "audit",
@@ -30,6 +31,7 @@ _MODULES = {
 _EXTRAS = {
     **dict.fromkeys(("torch", "onnx", "safetensors", "matplotlib", "scipy"), "neural"),
     **dict.fromkeys(("dask", "distributed"), "cluster"),
+    **dict.fromkeys(("fastapi", "starlette", "uvicorn", "httpx"), "serve"),
     "openai": "llm",
     "mcp": "mcp",
 }

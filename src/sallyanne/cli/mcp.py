@@ -8,12 +8,7 @@ from sallyanne.cli import options
 
 
 @click.command("mcp")
-@click.option(
-    "--store",
-    type=options.PATH,
-    metavar="FILE",
-    help="Keep the stories here. By default they end with the server.",
-)
+@options.store
 @options.strict
 def command(store: Path | None, strict: bool) -> None:
     """Serve stories to an assistant, over standard input and output."""

@@ -49,6 +49,12 @@ strict = click.option(
     help="A line reaches only those who are named for it, or are in the cast, scene or channel.",
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+store = click.option(
+    "--store",
+    type=PATH,
+    metavar="FILE",
+    help="Keep the stories here. By default they end with the server.",
+)
 device = click.option("--device", default="cpu", help="Where a model runs: cpu, cuda or mps.")
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", show_default=True

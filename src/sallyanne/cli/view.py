@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from sallyanne.cli import options
-from sallyanne.cli.terminal import safe, warn
+from sallyanne.cli.terminal import complain, safe, warn
 from sallyanne.files import STDIN, shown
 from sallyanne.stories.opening import open_story
 from sallyanne.stories.story import Reader
-from sallyanne.viewer.page import view
+from sallyanne.web.page import view
 
 
 @click.command("view")
@@ -32,7 +32,7 @@ def command(
     cast: tuple[str, ...],
     strict: bool,
     model: Path | None,
-) -> None:
+) -> int:
     """Write a page that shows who saw and believes what, at each line."""
     options.check_not_input(output, story)
     told = open_story(story, rules, reader, cast, strict)
@@ -40,3 +40,7 @@ def command(
     view(told, questions, model=model, title=title).save(output)
     warn(shown(story), told.sentences, told.unread, told.warnings)
     print(safe(f"Open {output} in a browser."))
+    errors = [(text, error) for text in questions if (error := told.ask(text).error)]
+    for text, error in errors:
+        complain("error", f"{text[:200]!r}: {error}")
+    return int(bool(errors))

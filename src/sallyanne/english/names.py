@@ -16,6 +16,8 @@ class Names:
         self._spellings: dict[str, str] = {}
         self._kinds: dict[str, Kind] = {}
         self._endings: dict[str, list[str]] = {}
+        self._titled: dict[str, list[str]] = {}
+        """For "ruth" and for "grandma", the keys like "grandma ruth"."""
 
     @classmethod
     def of(cls, people: Iterable[str], rooms: Iterable[str], things: Iterable[str]) -> "Names":
@@ -38,7 +40,25 @@ class Names:
             # "The box" after "the red box" is that box.
             longer = [full for full in self._longer(name) if self._kinds[full] == kind]
             known = longer[0] if len(longer) == 1 else None
+        if known is None and kind == "person":
+            known = self._by_title(words.key(name))
         return known or self.learn(name, kind)
+
+    def _by_title(self, key: str) -> str | None:
+        """ "Grandma Ruth" is also "Ruth" and "Grandma", unless that could be someone else."""
+        title, _, rest = key.partition(" ")
+        if rest and title in words.TITLES:
+            found = [self._spellings[rest]] if rest in self._spellings else []
+            found = [n for n in found if self._kinds[n] == "person" and words.key(n) == rest]
+            found = [] if rest in self._titled else found
+            for short in (title, rest):
+                self._titled.setdefault(short, []).append(key)
+        else:
+            found = [self._spellings[full] for full in self._titled.get(key, ())]
+        if len(found) != 1:
+            return None
+        self._spellings[key] = found[0]
+        return found[0]
 
     def spelling(self, name: str) -> str | None:
         return self._spellings.get(words.key(name))

@@ -19,6 +19,7 @@ NOT_ADVERBS = frozenset(_WORDS["not_adverbs"].split())
 IDIOMS = frozenset(_WORDS["idioms"].split())
 SURFACES = frozenset(_WORDS["surfaces"].split())
 DETERMINERS = frozenset(_WORDS["determiners"].split())
+TITLES = frozenset(_WORDS["titles"].split())
 NOT_SPEAKERS = frozenset(_WORDS["not_speakers"].split())
 ROOMS = frozenset(room.strip() for room in _WORDS["rooms"].split(","))
 STATES: dict[str, tuple[str, bool]] = {

@@ -1,6 +1,7 @@
 """Run the network without torch. `training/` defines it, and exports the graphs in `weights/`."""
 
 import os
+import threading
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -111,7 +112,13 @@ class Network:
         return weights | ours
 
 
-network = cache(Network)
+_loaded, _LOADING = cache(Network), threading.Lock()
+
+
+def network() -> Network:
+    """It loads once, however many threads want it at the same time."""
+    with _LOADING:
+        return _loaded()
 
 
 def softmax(logits: Array, axis: int = -1) -> Array:

@@ -33,6 +33,22 @@ def open_story(
         its, found = Settings(), from_list(items, str(path), cast)
     else:
         its, found = _parsed(read_text(path), shown(path), cast)
+    return _story(its, found, rules, reader, cast, strict)
+
+
+def parse_story(text: str, source: str, rules: str | None = None) -> Story:
+    """The same for a file's contents. Errors call it `source`."""
+    return _story(*_parsed(text, source, ()), rules, None, (), False)
+
+
+def _story(
+    its: Settings,
+    found: list[Entry],
+    rules: str | None,
+    reader: Reader | None,
+    cast: tuple[str, ...],
+    strict: bool,
+) -> Story:
     its_reader: Reader = "auto" if its.reader == "llm" else its.reader  # A file starts no calls.
     return of_entries(
         found, rules or its.rules, reader or its_reader, (*its.cast, *cast), strict or its.strict

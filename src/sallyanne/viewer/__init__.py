@@ -1,1 +1,1 @@
-"""The time-travel viewer: one HTML file."""
+"""The viewer's path in release 0.1. It is in `sallyanne.web`."""

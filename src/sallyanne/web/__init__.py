@@ -1,0 +1,1 @@
+"""The viewer, the playground and the HTTP server."""
