@@ -1,10 +1,9 @@
-import os
-import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from strategies import rules, stories
 
 import sallyanne
@@ -12,7 +11,8 @@ from sallyanne.minds.findings import find
 from sallyanne.minds.questions import AfterLine, Question
 from sallyanne.stories import beliefs
 from sallyanne.stories.story import reading_of
-from sallyanne.web.timeline import timeline, title
+from sallyanne.web.tables import title
+from sallyanne.web.timeline import timeline
 
 STORY = (Path(__file__).parent.parent / "examples" / "boathouse.txt").read_text()
 QUESTIONS = ["Where is the compass?", "Where will Mina look for the compass?"]
@@ -38,54 +38,18 @@ def test_the_tables_hold_the_trackers_beliefs_at_every_line(events, rules):
                 assert shown["values"][value] == beliefs.words(fact, true), (fact, chain, line)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    if path is None and not os.environ.get("CI"):
-        pytest.skip("install chromium to test the viewer's page")
-    flags = [
-        "--disable-gpu",
-        "--disable-quic",
-        "--disable-background-networking",
-        "--disable-component-update",
-    ]
-    is_root = hasattr(os, "getuid") and os.getuid() == 0
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=flags, chromium_sandbox=not is_root
-        )
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Open a page, and fail the test if it logs an error or asks for anything else."""
-    troubles = []
-
-    def visit(html, **options):
-        (tmp_path / "page.html").write_text(html, encoding="utf-8")
-        page = browser.new_page(**options)
-        page.on("pageerror", troubles.append)
-        page.on("console", troubles.append)
-        page.on(
-            "request", lambda request: request.url.endswith("page.html") or troubles.append(request)
-        )
-        page.goto((tmp_path / "page.html").as_uri())
-        return page
-
-    yield visit
-    assert troubles == []
-
-
 def test_choosing_a_question_goes_back_and_the_keyboard_moves_through_time(visit):
     page = visit(sallyanne.view(sallyanne.read(STORY), QUESTIONS))
     mina = page.locator("#beliefs tr", has_text="Mina").locator("td")
     expect(mina).to_have_text("✗ tackle box")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#when")).to_have_text("Line 5 of 6")
     page.locator("#question").press("ArrowDown")
     expect(page.locator("#when")).to_have_text("Line 2 of 6")
+    expect(page.locator("#beliefs-title")).to_have_text("Beliefs after line 2")
+    expect(page.locator("#answer")).to_contain_text(
+        "This answer is about the end of the story. The tables show things after line 2."
+    )
     expect(page.locator(".missed")).to_contain_text(
         "Theo moved the compass to the rucksack.✗ missed"
     )
@@ -114,6 +78,11 @@ def test_it_fits_a_phone_in_light_and_dark(visit):
     for scheme in ("light", "dark"):
         page = visit(html, viewport={"width": 340, "height": 640}, color_scheme=scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340
+        assert page.locator("#scroll").evaluate("pane => pane.scrollWidth <= pane.clientWidth")
+        for name, table in (("Beliefs", "#beliefs"), ("Story", "#story")):
+            page.get_by_role("button", name=name).click()
+            expect(page.locator(table)).to_be_in_viewport(ratio=0.9)
+            expect(page.locator("#time")).to_be_in_viewport()
         colours.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(colours) == 2
 
@@ -144,9 +113,108 @@ def test_a_model_adds_its_gates_and_attention(visit, run, write, tmp_path, model
     headings = page.locator("#story thead .meter").all_inner_texts()
     assert "gate Mina" in headings and headings[-1] == "attention"
     expect(page.locator("#answer")).to_contain_text(f"{model} answers")
+    expect(page.locator("#answer")).to_contain_text("A gate is how far")
 
 
 def test_in_a_long_crowded_story_the_evidence_comes_into_view(visit):
     crowd = [f"P{n % 12} entered the room{n % 5}." for n in range(150)]
     story = sallyanne.Story([*crowd, *STORY.splitlines(), *crowd])
     expect(visit(sallyanne.view(story, QUESTIONS[1:])).locator(".rests")).to_be_in_viewport()
+
+
+def dots(page, line):
+    cells = page.locator("#story tbody tr").nth(line - 1).locator(".lane")
+    return "".join(
+        text[:1] if text[:1] in ("●", "◐", "◆", "○") else "-" for text in cells.all_text_contents()
+    )
+
+
+def test_a_conversation_shows_who_had_which_part_and_who_knows_what(visit):
+    lines = [
+        "Sefa: Evening.",
+        "Sefa: Fine weather. (whispering to Bram) The ferry sails at dawn.",
+        "Bram: *thinks that Lio is a spy* Indeed.",
+    ]
+    story = sallyanne.Story(lines, cast=["Sefa", "Bram", "Lio"], reader="patterns")
+    page = visit(sallyanne.view(story, ["Who knows about the ferry?"]))
+    assert [dots(page, line) for line in (1, 2, 3)] == ["●●●", "●●◐", "◐●◐"]
+    expect(page.locator(".part")).to_have_text(
+        [
+            "Only Sefa, Bram: “(whispering to Bram) The ferry sails at dawn.”",
+            "Only Bram: “*thinks that Lio is a spy*”",
+        ]
+    )
+    ferry = page.locator("#heard tbody tr").first
+    expect(ferry.locator("th, td")).to_have_text(["the ferry", "Sefa, Bram", "Lio"])
+    expect(page.locator("#heard tbody tr").last.locator("td")).to_have_text(["Bram", "Sefa, Lio"])
+    page.keyboard.press("Home")
+    expect(ferry.locator("td").first).to_have_text("nobody")
+    page.locator("#eyes").select_option(label="Lio had it")
+    expect(page.locator(".words")).to_have_text(
+        ["Sefa: Evening.", "Sefa: Fine weather.", "Bram: Indeed."]
+    )
+    assert "ferry" not in page.locator("#story").inner_text()
+
+
+def test_a_secret_watcher_is_not_fooled_and_a_titled_person_has_one_lane(visit, fake):
+    story = sallyanne.read(
+        "Grandma Ruth and Bob are in the hall. The keys are in the jug. Ruth left. Bob moved the"
+        " keys to the case. Ruth secretly watched this. The rain fell on and on. Grandma came back."
+        " Bob told Ruth that the keys are in the jug."
+    )
+    page = visit(sallyanne.view(story))
+    expect(page.locator("#story thead .lane")).to_have_text(["Grandma Ruth", "Bob"])
+    assert [dots(page, line) for line in (4, 6)] == ["◆●", "-●"]
+    expect(page.locator("#beliefs tr", has_text="Ruth").locator("td")).to_have_text("case")
+
+
+@pytest.mark.parametrize(
+    ("text", "people"),
+    [
+        ("Ruth is in the hall. Grandma Ruth left. Grandma came back.", ("Ruth",)),
+        ("Mr Pell is in the hall. Pell left. Mrs Pell left.", ("Mr Pell", "Mrs Pell")),
+        ("Pell is in the hall. Mr Pell left. Mrs Pell left.", ("Pell", "Mrs Pell")),
+        ("Mary Ann and Ann are in the hall.", ("Mary Ann", "Ann")),
+    ],
+)
+def test_a_title_joins_only_names_that_can_be_one_person(text, people):
+    assert sallyanne.read(text, reader="patterns").people == people
+
+
+def test_a_line_in_doubt_says_why(visit, fake, monkeypatch):
+    def doubting(*given, **named):
+        passages = fake(*given, **named)
+        parts = (replace(passages[-1].parts[0], doubts={"Bob": 0.7}),)
+        return [*passages[:-1], replace(passages[-1], parts=parts)]
+
+    monkeypatch.setattr("sallyanne.reader.witnessing.read", doubting)
+    story = sallyanne.read("Ann and Bob idle about. Ann slips the key into the vase, humming.")
+    expect(visit(sallyanne.view(story)).locator(".doubt")).to_have_text(
+        "? unsure whether Bob perceived this"
+    )
+
+
+def test_suggested_questions_are_grammatical_and_the_false_beliefs_come_first():
+    story = sallyanne.read(
+        "Ann and the nurse are in the hall. The pen is in the box. Ann moved the pen to the bag."
+        " Ann moved the pen to the tin. The scissors are in the jar. The door is locked."
+        " The nurse left. Ann moved the scissors to the drawer. Ann unlocked the door.",
+        reader="patterns",
+    )
+    data = timeline(reading_of(story), [])
+    assert [(each["text"], each["answer"]) for each in data["questions"][:2]] == [
+        ("Where does the nurse think the scissors are?", "jar"),
+        ("Does the nurse think the door is locked?", "yes"),
+    ]
+    assert [each["text"] for each in data["questions"]] == data["suggested"]
+
+
+def test_an_unreadable_question_gives_a_page_and_status_1(run, write, tmp_path):
+    result = run("view", write("s.txt", STORY), "-o", tmp_path / "a.html", "-q", "Where is Zed?")
+    assert result.status == 1 and "Zed" in result.err and (tmp_path / "a.html").exists()
+
+
+def test_the_released_import_path_works():
+    from sallyanne.viewer.page import view
+
+    assert view is sallyanne.view
