@@ -20,7 +20,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest_plugins = ["serving"]
 ROOT = Path(__file__).parent.parent
 
 

@@ -1,4 +1,4 @@
-"""Servers on loopback, and a browser, for the tests of `sallyanne.web`."""
+"""Fixtures for `sallyanne.web`: servers on loopback, and a browser. PYTEST_DONT_REWRITE"""
 
 import os
 import shutil
@@ -11,6 +11,7 @@ import uvicorn
 from playwright.sync_api import sync_playwright
 
 from sallyanne import Store
+from sallyanne.errors import ReaderUnavailableError
 from sallyanne.web.server import application
 
 
@@ -32,7 +33,18 @@ def running(app):
 
 
 @pytest.fixture
-def serve(fake):
+def modelless(fake, monkeypatch):
+    """The fake reader finds the witnesses, and the story's events answer every question."""
+
+    def unavailable():
+        raise ReaderUnavailableError("There is no encoder.")
+
+    monkeypatch.setattr("sallyanne.reader.bearings.network", unavailable)
+    return fake
+
+
+@pytest.fixture
+def serve(modelless):
     """Call it with the options of `application` for a server's URL."""
     with ExitStack() as stack:
 

@@ -2,7 +2,11 @@ from playwright.sync_api import expect
 
 import sallyanne
 
-STORY = "Ann and Bob are in the den. Ann put the key in the jar. Ann left. Bob moved the key to the box."
+pytest_plugins = ["serving"]
+STORY = (
+    "Ann and Bob are in the den. Ann put the key in the jar. Ann left."
+    " Bob moved the key to the box."
+)
 LOOK = "Where will Ann look for the key?"
 
 

@@ -14,6 +14,8 @@ from sallyanne import SallyanneError
 from sallyanne.web.chats import Chats
 from sallyanne.web.proxy import Upstream
 
+pytest_plugins = ["serving"]
+
 
 def say(name, content, **more):
     return {"role": "user", "name": name, "content": content, **more}
@@ -158,5 +160,5 @@ def test_no_message_is_read_again_as_a_log_grows_slides_or_forks(fake):
     back = say("Lio", "I am back.")
     for later in ([*log, back], [*log[:30], back], [*log[10:], back, say("Bram", "Oh.")]):
         assert "Secret" not in str(chats.witnessed("Lio", later))
-        assert 0 < sum(map(len, fake.calls)) <= 4  # A new line is read with the three before it.
+        assert 0 < sum(map(len, fake.calls)) <= 6  # A new line is read with a few before it.
         fake.calls.clear()

@@ -16,8 +16,10 @@ from hypothesis import strategies as st
 import sallyanne
 from sallyanne import limits
 
+pytest_plugins = ["serving"]
 STORY = "Ann put the key in the jar. Ann left. Bo moved the key to the box."
 LOOK = "Where will Ann look for the key?"
+EXAMPLES = settings().max_examples // 20
 INN = "/v1/stories/inn"
 
 
@@ -205,13 +207,10 @@ def test_no_request_that_schemathesis_makes_gets_a_500(serve, offline):
             client.delete(INN)
             client.post(f"{INN}/lines", json={"text": f"{STORY}\nBo: Hello."})
 
-            @settings(max_examples=12)
-            @given(
-                st.one_of(
-                    map(lambda mode: operation.as_strategy(mode), schemathesis.GenerationMode)
-                ),
-                st.booleans(),
-            )
+            cases = st.one_of([operation.as_strategy(mode) for mode in schemathesis.GenerationMode])
+
+            @settings(max_examples=EXAMPLES)
+            @given(cases, st.booleans())
             def check(case, is_known):
                 if is_known and case.path_parameters:
                     case.path_parameters["name"] = "inn"

@@ -7,13 +7,16 @@ from playwright.sync_api import expect
 from strategies import rules, stories
 
 import sallyanne
+from sallyanne.minds.events import Fact
 from sallyanne.minds.findings import find
+from sallyanne.minds.play import Play
 from sallyanne.minds.questions import AfterLine, Question
 from sallyanne.stories import beliefs
 from sallyanne.stories.story import reading_of
 from sallyanne.web.tables import title
 from sallyanne.web.timeline import timeline
 
+pytest_plugins = ["serving"]
 STORY = (Path(__file__).parent.parent / "examples" / "boathouse.txt").read_text()
 QUESTIONS = ["Where is the compass?", "Where will Mina look for the compass?"]
 
@@ -64,7 +67,7 @@ def test_choosing_a_question_goes_back_and_the_keyboard_moves_through_time(visit
     expect(mina).to_have_text("?")
 
 
-def test_the_users_text_stays_text(visit):
+def test_the_users_text_stays_text(visit, modelless):
     hostile = "</script><img src=x onerror=alert(1)><!--<script>{data}"
     story = sallyanne.Story([sallyanne.events.Move(hostile, hostile + "a", hostile + "b")])
     page = visit(sallyanne.view(story, [hostile], title=hostile))
@@ -156,7 +159,7 @@ def test_a_conversation_shows_who_had_which_part_and_who_knows_what(visit):
     assert "ferry" not in page.locator("#story").inner_text()
 
 
-def test_a_secret_watcher_is_not_fooled_and_a_titled_person_has_one_lane(visit, fake):
+def test_a_secret_watcher_is_not_fooled_and_a_titled_person_has_one_lane(visit, modelless):
     story = sallyanne.read(
         "Grandma Ruth and Bob are in the hall. The keys are in the jug. Ruth left. Bob moved the"
         " keys to the case. Ruth secretly watched this. The rain fell on and on. Grandma came back."
@@ -181,9 +184,9 @@ def test_a_title_joins_only_names_that_can_be_one_person(text, people):
     assert sallyanne.read(text, reader="patterns").people == people
 
 
-def test_a_line_in_doubt_says_why(visit, fake, monkeypatch):
+def test_a_line_in_doubt_says_why(visit, modelless, monkeypatch):
     def doubting(*given, **named):
-        passages = fake(*given, **named)
+        passages = modelless(*given, **named)
         parts = (replace(passages[-1].parts[0], doubts={"Bob": 0.7}),)
         return [*passages[:-1], replace(passages[-1], parts=parts)]
 
@@ -192,6 +195,20 @@ def test_a_line_in_doubt_says_why(visit, fake, monkeypatch):
     expect(visit(sallyanne.view(story)).locator(".doubt")).to_have_text(
         "? unsure whether Bob perceived this"
     )
+
+
+def test_a_question_on_prose_adds_its_topic_to_the_tables(modelless, monkeypatch):
+    def topic_play(reading, question):
+        both, one = ("Ann", "Bob"), ("Ann",)
+        told = [Fact(question, "red", witnesses=both), Fact(question, "blue", witnesses=one)]
+        return Play([[event] for event in told], reading.rules)
+
+    monkeypatch.setattr("sallyanne.web.timeline.topic_play", topic_play)
+    reading = reading_of(sallyanne.read("Ann and Bob settle on red. Alone, Ann prefers blue."))
+    reading.note("What colour does Bob think the wall will be?")
+    (column,) = timeline(reading, [])["facts"]
+    assert "wall" in column["title"] and column["values"] == [None, "red", "blue"]
+    assert (column["beliefs"]["0"], column["beliefs"]["1"]) == ([1, 1, 2, 2], [1, 1])
 
 
 def test_suggested_questions_are_grammatical_and_the_false_beliefs_come_first():

@@ -67,8 +67,8 @@ async function submit() {
   const isSame = before?.text === text && before.rules === rules;
   // A question that we filled in belongs to the story that it was for.
   if (!isSame && !before?.questions.length && question === asked?.text) question = byId("words").value = "";
-  const earlier = isSame ? before.questions.filter((each) => each !== question) : [];
-  const questions = question ? [...earlier, question].slice(-6) : [];
+  const earlier = isSame ? before.questions.filter((each) => each !== question && !(asked?.error && each === asked.text)) : [];
+  const questions = question ? [...earlier, question].slice(-4) : [];
   const [reading, isCorrected] = isSame ? [before.reading, before.isCorrected] : [];
   if (!(await load({ text, rules, reading, questions }))) return;
   shown.isCorrected = isCorrected;

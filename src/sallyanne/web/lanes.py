@@ -32,7 +32,8 @@ def lanes(reading: Reading, people: Sequence[str]) -> Json:
                 marks += "m" if any(name in part.distracted for part in parts) else "-"
             elif name not in whole and (seen := found.seen(number, [name])).missed:
                 marks += "p"
-                data["partly"][number][index] = in_words(seen, speaker, reading)
+                heading = f"{speaker}: " if speaker else ""
+                data["partly"][number][index] = heading + in_words(seen, speaker, reading)
             else:
                 marks += "s" if name in secret - open_ else "w"
         data["marks"].append(marks)

@@ -7,7 +7,8 @@ from fastapi.responses import HTMLResponse
 
 from sallyanne import __version__
 from sallyanne.answers import Answer
-from sallyanne.datasets.rows import to_item
+from sallyanne.datasets.layouts import OURS
+from sallyanne.datasets.rows import to_items
 from sallyanne.stories import reading_json
 from sallyanne.stories.entries import Entry
 from sallyanne.stories.opening import parse_story
@@ -50,7 +51,7 @@ def application(
     @app.post("/v1/ask", response_model=Answer)
     def ask_once(body: shapes.Row) -> Json:
         """Answer a question about a story, of which nothing is kept."""
-        item = to_item(dict(body), "The body", 1)
+        (item,) = to_items(dict(body), "The body", 1, OURS)
         story = of_entries(item.entries or [*map(Entry, item.sentences)], item.rules or "everyday")
         return Json(story.ask(item.question, choices=item.choices).to_dict())
 
@@ -59,7 +60,7 @@ def application(
         """What the playground draws, whose shape may change, and the reading to correct."""
         story = parse_story(body.story, "The story", body.rules)
         reading = reading_of(story)
-        for question in body.questions:
+        for question in body.questions[:-1]:
             reading.note(question)
         shown = timeline(reading, body.questions[-1:], most=1)
         return Json({"timeline": shown, "reading": reading_json.dump(story)})

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from sallyanne import limits
 from sallyanne.minds.rules import PRESETS
 from sallyanne.stories.beliefs import FalseBelief
 from sallyanne.stories.knowing import Knower
@@ -39,7 +40,7 @@ class Row(Question):
 class Sketch(Shape):
     story: str = Field(examples=[_STORY])
     """The contents of a story file of any form."""
-    questions: list[str] = Field([], max_length=20)
+    questions: list[Annotated[str, Field(max_length=limits.QUESTION)]] = Field([], max_length=20)
     """Those asked so far. The last is answered, or with none, one that we suggest."""
     rules: Preset | None = None
 
