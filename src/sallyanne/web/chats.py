@@ -16,10 +16,10 @@ from sallyanne.minds.events import Arrive
 from sallyanne.stories.entries import Entry, message
 from sallyanne.stories.perspective import Parts, identified, in_words
 from sallyanne.stories.reading import Reading
-from sallyanne.web.logs import Logs
+from sallyanne.web.recent import Logs
 
 Message = dict[str, Any]
-_OURS = ("set", "channel", "language", *messages.AUDIENCE_KEYS)
+_OURS = messages.OURS - {"role", "name", "content"}
 """Keys that a chat API would refuse."""
 
 
