@@ -1,13 +1,17 @@
 """The cost of each call on a long conversation among 20 people.
 
-python benchmarks/live.py [TURNS]
+python benchmarks/live.py [TURNS] [--beside SRC]
 
 Each is timed at TURNS, by default 10,000, and at a tenth of that. Only the turns just before each
 mark have their presence inferred, since reading all the rest would change no cost.
+With --beside, the same is then run on the package in the folder SRC, as far as it has the calls.
 """
 
+import argparse
+import os
 import random
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -71,16 +75,18 @@ def costs(story: sallyanne.Story, turns: int) -> dict[str, float]:
     while len(story) < turns:
         stated()
     few = min(turns // 10 + 1, 9)
-    return {
+    found = {
         "add, stated": median(stated, 20 * few),
         "ask after that": median(ask, 20 * few, stated),
         "undo, stated": median(undo, 20 * few, stated),
         "ask after undo": median(ask, few, lambda: (stated(), ask(), undo())),
         "add, inferred": median(inferred, few),
         "undo, inferred": median(undo, few, inferred),
-        "prompt of 2,000 tokens": median(lambda: story.prompt("Ada", budget=2000), few),
-        "leaks": median(lambda: story.leaks(DRAFT, speaker="Ada"), few),
     }
+    if hasattr(story, "prompt"):
+        found["prompt of 2,000 tokens"] = median(lambda: story.prompt("Ada", budget=2000), few)
+        found["leaks"] = median(lambda: story.leaks(DRAFT, speaker="Ada"), few)
+    return found
 
 
 def reopening(path: Path, turns: int) -> tuple[float, float]:
@@ -91,12 +97,20 @@ def reopening(path: Path, turns: int) -> tuple[float, float]:
             store.story("inn").perspective("Ada")
 
     with sallyanne.Store(path) as store:
-        store.keep("inn", sallyanne.Story([message() for _ in range(turns)], cast=CAST))
+        if hasattr(store, "keep"):
+            store.keep("inn", sallyanne.Story([message() for _ in range(turns)], cast=CAST))
+        else:
+            for _ in range(turns):
+                store.story("inn", cast=CAST).add(message())
     return median(look, 1), median(look, 1)
 
 
 if __name__ == "__main__":
-    most = int(sys.argv[1]) if sys.argv[1:] else 10_000
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("turns", nargs="?", type=int, default=10_000)
+    parser.add_argument("--beside", metavar="SRC")
+    given = parser.parse_args()
+    most = given.turns
     with tempfile.TemporaryDirectory() as folder, sallyanne.Store(Path(folder, "a.db")) as store:
         kinds = {
             "In memory": lambda name: sallyanne.Story(cast=CAST),
@@ -109,3 +123,7 @@ if __name__ == "__main__":
                 print(f"  {name:24}{early[name]:9.3f}{cost:9.3f}  x{cost / early[name]:.2f}")
         read, again = reopening(Path(folder, "b.db"), most // 5)
         print(f"{most // 5:,} turns: read in {read:,.0f} ms, reopened in {again:,.0f} ms")
+    if given.beside:
+        print(f"\nThe same with {given.beside}", flush=True)
+        command = [sys.executable, __file__, str(most)]
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": given.beside}, check=True)

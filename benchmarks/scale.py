@@ -47,9 +47,9 @@ def make_events(count: int, cast: int) -> list[e.Event]:
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     def once() -> float:
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        return time.perf_counter() - start
+        return time.process_time() - start
 
     return min(once() for _ in range(repeats))
 

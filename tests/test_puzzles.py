@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import sallyanne
 from sallyanne import events as e
 from sallyanne.english.frames import frame_of
+from sallyanne.stories import reading_json
 
 CASES = list(map(json.loads, Path(__file__).with_name("tracker.jsonl").read_text().splitlines()))
 HALL = "Ann, Bob and Cy are in the hall. Ann put the key in the box."
@@ -238,6 +239,11 @@ def test_the_questions_that_people_ask_next(question, expected):
         "Why does Bob think the key is in the bag?",
         "Who thinks Bob knows where the key is?",
         "What is the key?",
+        "Where does Bob not think the key is?",
+        "Who never saw the key move?",
+        "Who besides Ann knows where the key is?",
+        "Who knows that Ann lied?",
+        "Does Bob doubt that the key is in the tin?",
     ],
 )
 def test_a_question_is_answered_as_asked_or_not_at_all(question):
@@ -358,7 +364,8 @@ def test_no_answer_depends_on_the_names_or_on_how_the_story_came(tmp_path_factor
     story.save(path)
     expected = [story.ask(question).answer for question in QUESTIONS]
     idle = sallyanne.read(f"{text} Outside, the rain kept falling.", reader="patterns")
-    for twin in (sallyanne.Story(story.events), sallyanne.load(path), idle):
+    (shown := path.with_name("reading.json")).write_text(json.dumps(reading_json.dump(story)))
+    for twin in (sallyanne.Story(story.events), sallyanne.load(path), sallyanne.load(shown), idle):
         assert [twin.ask(question).answer for question in QUESTIONS] == expected
 
     def rename(words):

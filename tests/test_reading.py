@@ -74,6 +74,16 @@ def test_an_idle_sentence_changes_no_answer(fake, events, at):
         assert reading_of(idle).exact and idle.unread == ()
 
 
+@pytest.mark.parametrize(
+    ("line", "is_exact"),
+    [("Far off, a dog barked.", True), ("The tin rattled.", False), ("Someone took it.", False)],
+)
+def test_a_sentence_about_nothing_in_the_story_is_idle_whatever_the_reader_says(
+    fake, line, is_exact
+):
+    assert reading_of(Story(["Ann put the key in the tin.", line, "Ann left."])).exact == is_exact
+
+
 def test_one_line_of_prose_sends_every_line_to_the_reader_in_one_call(fake):
     story = Story(PROSE)
     assert story.ask(LOOK).answer == "tin" and len(fake.calls) == 1

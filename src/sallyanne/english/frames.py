@@ -20,6 +20,12 @@ _STATES = re.compile(
     r"^that .|\b(?:is|are|was|were|has|had|does|did|holds|contains|costs|starts|begins)(?:n't)? ",
     re.IGNORECASE,
 )
+_TWISTED = re.compile(
+    r"^\w+n't|\b(?:besides|except|other than|apart from|doubts?|fails? to|failed to)\b"
+    r"|(?:n't|\bnot|\bnever)(?: \w+)? (?:know|knew|think|believe|reali[sz]e|expect|aware)\b"
+    r"|^(?:who|where|what|which)\b.*(?:n't|\bnot|\bnever)\b",
+    re.IGNORECASE,
+)
 _NO_FACT = ("so", "it", "that", "this", "the truth", "anything")
 
 
@@ -75,6 +81,14 @@ def frame_of(text: str) -> Frame:
         time,
         kind == "missed",
     )
+
+
+def is_twisted(frame: Frame) -> bool:
+    """Whether its phrase holds a negation or an exception that no frame has taken in. To pass
+    over that would be to answer another question."""
+    phrase = frame.phrase or ""
+    has_lie = frame.asks.endswith(("knows", "that")) and re.search(r"\bl(?:ied|ying)\b", phrase)
+    return bool(has_lie or _TWISTED.search(phrase))
 
 
 def is_open(phrase: str) -> bool:

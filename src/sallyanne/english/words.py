@@ -21,6 +21,7 @@ SURFACES = frozenset(_WORDS["surfaces"].split())
 DETERMINERS = frozenset(_WORDS["determiners"].split())
 TITLES = frozenset(_WORDS["titles"].split())
 NOT_SPEAKERS = frozenset(_WORDS["not_speakers"].split())
+BEARING = frozenset(_WORDS["bearing"].split())
 ROOMS = frozenset(room.strip() for room in _WORDS["rooms"].split(","))
 STATES: dict[str, tuple[str, bool]] = {
     word: (state, value) for word, (state, value) in _WORDS["states"].items()
@@ -36,6 +37,11 @@ def key(name: str) -> str:
     """A name without its case, article, punctuation or underscores."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
     return " ".join(words[1:] if words[1:] and words[0] in DETERMINERS else words) or name.strip()
+
+
+def bears(sentence: str) -> bool:
+    """Whether it may bear on a story's people or things without naming any of them."""
+    return '"' in sentence or not BEARING.isdisjoint(re.findall(r"\w+", sentence.lower()))
 
 
 def listed(names: Sequence[str]) -> str:

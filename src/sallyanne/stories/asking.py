@@ -8,13 +8,14 @@ from dataclasses import replace
 from sallyanne import limits
 from sallyanne.answers import Answer, answer
 from sallyanne.english.explain import lines
-from sallyanne.english.frames import frame_of
+from sallyanne.english.frames import frame_of, is_twisted
 from sallyanne.english.questions import outline, read_question, topic_question
 from sallyanne.english.turns import turn
 from sallyanne.errors import ReaderUnavailableError, UnreadableError
 from sallyanne.minds.events import Arrive, Fact, Leave
 from sallyanne.minds.findings import find
 from sallyanne.minds.questions import AfterLine, Beginning, Not, Question, Topic, Where
+from sallyanne.reader.overlap import content
 from sallyanne.stories.doubting import PRONOUN, doubted, unsure_of
 from sallyanne.stories.reading import Reading
 
@@ -61,6 +62,8 @@ def _answer(
         from sallyanne.stories import llm
 
         return llm.ask(reading, text, choices, really=really)
+    if not choices and is_twisted(frame_of(text)):
+        return _by_events(reading, text, choices, really, notes)
     from sallyanne.stories import prose_answers  # Plain stories start sooner without it.
 
     try:
@@ -102,7 +105,8 @@ def _needs_reader(reading: Reading, text: str, choices: Sequence[str] | None) ->
     has_talk = any(entry.speaker or turn(entry.text) for entry in reading.entries)
     if reading.reader == "llm":  # It has named the topics in its own words.
         return True
-    return outline(text) is None or has_sentences or has_talk or bool(PRONOUN.search(text))
+    is_unknown = outline(text) is None or not content(text).isdisjoint(reading.idle_words)
+    return is_unknown or has_sentences or has_talk or bool(PRONOUN.search(text))
 
 
 def _by_events(

@@ -15,6 +15,7 @@ from sallyanne.minds.events import Event, witnessed_by
 from sallyanne.minds.play import Lines, Play
 from sallyanne.minds.rules import Rules
 from sallyanne.minds.staging import plain
+from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import Part, Passage
 from sallyanne.stories.entries import Entry
 
@@ -145,6 +146,13 @@ class Reading:
         """Whether no line was estimated, but for idle ones."""
         self.settle()
         return self._script is None or self._script.is_exact
+
+    @property
+    def idle_words(self) -> set[str]:
+        """The words of the lines that an exact story passes over, but for names."""
+        estimates = filter(None, (entry.estimate for entry in self.entries))
+        words = {w for each in estimates for p in each.parts if p.idle for w in content(p.text)}
+        return words - content(" ".join(self.people))
 
     @property
     def people(self) -> tuple[str, ...]:

@@ -7,8 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from sallyanne.conversation.scene import Scene
+from sallyanne.english.words import bears
 from sallyanne.errors import OFFLINE, ReaderUnavailableError
 from sallyanne.minds.events import Event
+from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import Passage
 from sallyanne.stories.editing import LOOK_BACK, stale
 from sallyanne.stories.entries import Entry
@@ -143,14 +145,38 @@ class Script:
         """Find out whether the story can stay exact. A few odd sentences in a long one are read
         alone, and anything else in its context, which will then not need reading twice."""
         pending, size = list(self._pending), len(self.lines)
+        unrelated = self._unrelated(pending)
         is_long = size - self._first > _CONTEXT + 2 * len(pending)
         if is_long and not any(self.lines[n].speaker for n in pending):
             self._read(pending, [])
+            self._pass_over(unrelated)
             return self._fold(pending[0])
         self._begin(size)
         self._fold(self._first, decides=False)
         self._read_pending(decides=False)
+        self._pass_over(unrelated)
         return self._fold(self._first)
+
+    def _unrelated(self, pending: list[int]) -> list[int]:
+        """These lines, if all are narration that has no word for anyone or anything in the rest.
+        The reader's doubt about the weather is then no reason to estimate the whole story."""
+        reader, lines = self.patterned.reader, self.lines
+        texts = [self._entries[index].text for index in pending]
+        if reader is None or any(lines[n].speaker for n in pending) or any(map(bears, texts)):
+            return []
+        rest = (str(entry) for n, entry in enumerate(self._entries) if not lines[n].needs_reader)
+        known = content(" ".join(self.scene.people)).union(*map(content, rest))
+        return pending if all(known.isdisjoint(content(text)) for text in texts) else []
+
+    def _pass_over(self, indexes: list[int]) -> None:
+        for index in indexes:
+            entry = self._entries[index]
+            if (found := entry.estimate) and not (
+                found.people or any(p.events for p in found.parts)
+            ):
+                parts = tuple(replace(part, idle=True) for part in found.parts)
+                self._entries[index] = replace(entry, estimate=replace(found, parts=parts))
+                self.estimated.add(index)
 
     def _read_pending(self, *, decides: bool = True) -> None:
         """Read each run of lines that wait, with those around it."""

@@ -45,8 +45,10 @@ class Story:
         cast: Iterable[str] = (),
         strict: bool = False,
     ) -> None:
-        if isinstance(items, str):
-            raise SallyanneError("Story takes a list. For one text, use sallyanne.read.")
+        if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
+            raise SallyanneError(
+                "Story takes a list of lines or messages. For one text, use sallyanne.read."
+            )
         if reader not in get_args(Reader):
             raise SallyanneError(f"There is no reader {reader!r}. Use auto, patterns or llm.")
         self.rules, self.reader, self.cast = preset(rules), reader, people(cast, "cast")
@@ -116,6 +118,8 @@ class Story:
 
     def ask(self, question: str, *, choices: Sequence[str] | None = None) -> Answer:
         """Answer a question. One that cannot be read gets the status `unreadable`."""
+        if not all(isinstance(text, str) for text in (question, *(choices or ()))):
+            raise SallyanneError("A question and each of its choices must be text.")
         reading = self._current()
         answer = asking.ask(reading, question, choices, really=False)
         if answer.error is None:
