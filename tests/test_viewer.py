@@ -192,7 +192,7 @@ def test_a_line_in_doubt_says_why(visit, modelless, monkeypatch):
 
     monkeypatch.setattr("sallyanne.reader.witnessing.read", doubting)
     story = sallyanne.read("Ann and Bob idle about. Ann slips the key into the vase, humming.")
-    expect(visit(sallyanne.view(story)).locator(".doubt")).to_have_text(
+    expect(visit(sallyanne.view(story)).locator(".remark")).to_have_text(
         "? unsure whether Bob perceived this"
     )
 

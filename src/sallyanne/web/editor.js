@@ -2,7 +2,7 @@
 // The playground: the page above, drawn anew from each reply of the server.
 let shown = null; // The text and rules that were read, their reading, and the questions so far.
 let latest = 0;
-const corrections = []; // What was shown before each.
+const past = []; // What was shown before each correction, or was lost to another story.
 
 function say(text, isError = false) {
   byId("status").textContent = text;
@@ -22,7 +22,7 @@ async function post(body) {
 }
 
 // A reading is sent in place of its text, which keeps the corrections and spares the reader.
-async function load({ text, rules, reading, questions }) {
+async function load({ text, rules, reading, questions, isCorrected }) {
   const mine = ++latest;
   say("Reading…");
   const slow = setTimeout(() => mine === latest && say("Still reading. The first story in prose fetches the reader, once."), 4000);
@@ -30,7 +30,7 @@ async function load({ text, rules, reading, questions }) {
   try {
     const reply = await post({ story: reading ? JSON.stringify(reading) : text, rules: rules === given.presets[0] ? null : rules, questions });
     if (mine !== latest) return false;
-    shown = { text, rules, reading: reply.reading, questions };
+    shown = { text, rules, reading: reply.reading, questions, isCorrected };
     say("");
     draw(reply.timeline);
     return true;
@@ -56,7 +56,7 @@ function draw(timeline) {
 }
 
 function remember(before) {
-  corrections.push(before);
+  past.push(before);
   byId("undo").disabled = false;
 }
 
@@ -70,8 +70,7 @@ async function submit() {
   const earlier = isSame ? before.questions.filter((each) => each !== question && !(asked?.error && each === asked.text)) : [];
   const questions = question ? [...earlier, question].slice(-4) : [];
   const [reading, isCorrected] = isSame ? [before.reading, before.isCorrected] : [];
-  if (!(await load({ text, rules, reading, questions }))) return;
-  shown.isCorrected = isCorrected;
+  if (!(await load({ text, rules, reading, questions, isCorrected }))) return;
   if (!isSame && before?.isCorrected) {
     remember(before);
     say("The story was read anew, without your corrections. Undo brings them back.");
@@ -90,7 +89,6 @@ async function correct(line, person) {
   if (!(await load({ ...before, reading, questions: before.questions.length || !asked ? before.questions : [asked.text] }))) return;
   if (shown.reading.lines[line - 1].witnesses.includes(name) === had) {
     await load(before);
-    shown = before;
     say(had ? `${name} speaks or acts in line ${line}, and so cannot miss it. Reword the line.` : `Line ${line} tells of nothing to witness. Reword it.`, true);
   } else {
     shown.isCorrected = true;
@@ -101,12 +99,11 @@ async function correct(line, person) {
   rows[line - 1].cells[data.people.indexOf(name) + 2]?.firstChild.focus({ preventScroll: true });
 }
 
-async function undo() {
-  const before = corrections.at(-1);
-  if (document.body.hasAttribute("aria-busy") || !(await load(before))) return;
-  shown = corrections.pop();
-  [byId("text").value, byId("rules").value, byId("words").value] = [before.text, before.rules, asked?.text ?? ""];
-  byId("undo").disabled = !corrections.length;
+function undo() {
+  const before = past.pop();
+  [byId("text").value, byId("rules").value, byId("words").value, byId("example").value] = [before.text, before.rules, "", ""];
+  byId("undo").disabled = !past.length;
+  load(before);
 }
 
 function download() {
@@ -119,7 +116,9 @@ function download() {
 
 function pick() {
   if (!byId("example").value) return;
-  if (shown && !Object.values(given.examples).includes(byId("text").value)) remember({ ...shown });
+  const text = byId("text").value;
+  const isOwn = text.trim() && !Object.values(given.examples).includes(text);
+  if (isOwn && !(text === shown?.text && shown.isCorrected)) remember({ text, rules: byId("rules").value, questions: [] });
   [byId("text").value, byId("words").value] = [given.examples[byId("example").value], ""];
   submit();
 }

@@ -18,7 +18,7 @@ Json = dict[str, Any]
 def lanes(reading: Reading, people: Sequence[str]) -> Json:
     """A mark is w for witnessed, p for a part, s in secret, m for missed unnoticed, or a dash."""
     found, unread = Parts(reading), set(reading.unread)
-    data: Json = {"marks": [], "partly": defaultdict(dict), "parts": {}, "doubts": {}, "turns": []}
+    data: Json = {"marks": [], "partly": defaultdict(dict), "parts": {}, "remarks": {}, "turns": []}
     for number in range(1, len(reading.entries) + 1):
         speaker, witnesses = reading.line(number).speaker, found.witnesses(number)
         parts = [part for passage in found.passages(number) for part in passage.parts]
@@ -43,9 +43,13 @@ def lanes(reading: Reading, people: Sequence[str]) -> Json:
         if speaker is not None:
             data["turns"] += ({"line": number, "speaker": speaker, **n} for n in stretches)
         if number in unread:
-            data["doubts"][number] = _doubt(reading, number, parts)
+            data["remarks"][number] = f"? {_doubt(reading, number, parts)}"
+        elif reading.entries[number - 1].text and not reading.lines[number - 1]:
+            data["remarks"][number] = "↑ about an earlier line"
     rooms: dict[str, int] = {}
-    places = [_places(reading.play.history, name, rooms) for name in people]
+    # The events that are found in prose or talk do not say where everyone is.
+    is_staged = reading.exact and not data["turns"]
+    places = [_places(reading.play.history, name, rooms) if is_staged else [] for name in people]
     return data | {"places": places, "rooms": list(rooms)}
 
 

@@ -46,7 +46,7 @@ function drawStory() {
     add(row, "td", index + 1, "number");
     const words = heading(row, "", "row");
     add(words, "span", text, "words");
-    if (data.doubts[index + 1]) add(words, "span", `? ${data.doubts[index + 1]}`, "tag doubt");
+    if (data.remarks[index + 1]) add(words, "span", data.remarks[index + 1], "tag remark");
     const parts = data.parts[index + 1] ?? [];
     for (const { text, who } of parts.filter((part) => parts.some((other) => other.who.some((name) => !part.who.includes(name))))) {
       add(words, "span", `${who.length ? `Only ${who.join(", ")}` : "Nobody"}: “${text}”`, "part");
@@ -242,6 +242,7 @@ function show(timeline) {
   data = timeline;
   drawStory();
   slider.max = rows.length;
+  byId("bands").hidden = !data.rooms.length;
   offer(byId("fact"), data.facts.map((fact, index) => [fact.title, index]));
   offer(byId("question"), [...data.questions.map((question, index) => [question.text, index]), ["None", -1]]);
   offer(byId("eyes"), [["it is told", ""], ...data.people.map((name, index) => [`${name} had it`, index])]);

@@ -18,8 +18,8 @@ Rank = tuple[bool, bool, int]
 def suggested(history: History, people: Sequence[str], facts: Sequence[Fact]) -> list[str]:
     found = [each for fact in facts for each in _about(history, people, fact)]
     for name in people:
-        if find(history, Question(None, (name,))).missed:
-            found.append(((True, True, 0), f"What did {_the(name)} miss?"))
+        if missed := find(history, Question(None, (name,))).missed:
+            found.append(((True, True, -len(missed)), f"What did {_the(name)} miss?"))
     ordered = (text for _, text in sorted(found, key=lambda each: each[0]))
     return list(dict.fromkeys(ordered))[:_MOST]
 
