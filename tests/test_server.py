@@ -12,9 +12,11 @@ import pytest
 import schemathesis
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from serving import running
 
 import sallyanne
 from sallyanne import limits
+from sallyanne.web.server import application
 
 pytest_plugins = ["serving"]
 STORY = "Ann put the key in the jar. Ann left. Bo moved the key to the box."
@@ -173,6 +175,29 @@ def test_a_slow_reading_holds_up_no_other_story(client, fake, monkeypatch):
         finally:
             finish.set()
     assert {each.result().status_code for each in waiting} == {200}
+
+
+def test_lines_that_come_together_keep_their_numbers_and_a_refused_one_spoils_none(client):
+    def add(n):
+        line = {"speaker": "Ann", "text": f"{n}", "witnesses": ["Bob" * (n % 5 > 0)], "read": False}
+        return client.post(f"{INN}/lines", json=line).json().get("line")
+
+    with ThreadPoolExecutor(16) as pool:
+        numbers = list(pool.map(add, range(100)))
+    kept = heard(client, "Bob")
+    assert len(kept) == 80
+    assert [number and kept[number - 1] for number in numbers] == [
+        f"{n}" if n % 5 else None for n in range(100)
+    ]
+
+
+def test_a_line_that_the_disk_refuses_is_not_acknowledged():
+    with sallyanne.Store(":memory:") as store, running(application(store)) as url:
+        store._db.execute("PRAGMA max_page_count = 8")
+        line = {"speaker": "Ann", "text": "word " * 10_000}
+        status, message = refusal(httpx.post(f"{url}{INN}/lines", json=line))
+        assert status == 503 and "disk" in message and store.names() == []
+        assert httpx.post(f"{url}{INN}/lines", json={"text": "Hi."}).json() == {"line": 1}
 
 
 def test_the_command_keeps_what_it_acknowledged_when_it_is_killed(tmp_path):

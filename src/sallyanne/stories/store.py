@@ -109,10 +109,10 @@ class Store:
                     "INSERT OR IGNORE INTO stories (name, header) VALUES (?, ?)", [name, header]
                 )
                 row = db.execute(query, [name]).fetchone()
-        if name not in self._open or self._open[name]._id != row[0]:
+        if (story := self._open.get(name)) is None or story._id != row[0]:
             with located(f"{self.path}, story {name!r}"):
-                self._open[name] = _StoredStory(self, row[0], saving.settings(parse_json(row[1])))
-        story = self._open[name]
+                settings = saving.settings(parse_json(row[1]))
+            story = self._open[name] = _StoredStory(self, row[0], settings)
         if rules is not None and preset(rules) != story.rules:
             raise SallyanneError(f"{name!r} has the {story.rules.name} rules. Leave out rules.")
         if strict and not story.strict:
@@ -181,7 +181,11 @@ class Store:
 
     @contextmanager
     def _transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
+        """One within another is part of it."""
         with self._lock, self._errors():
+            if self._db.in_transaction:
+                yield self._db
+                return
             self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with self._db:
                 yield self._db

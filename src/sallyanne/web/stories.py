@@ -2,20 +2,24 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Annotated
 from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query
+from fastapi.concurrency import run_in_threadpool
 
 from sallyanne.answers import Answer
 from sallyanne.english.writer import write_event
 from sallyanne.errors import OFFLINE
 from sallyanne.minds.events import Event
 from sallyanne.stories.entries import Addition, entries, message
+from sallyanne.stories.perspective import Parts
 from sallyanne.stories.perspective import perspective as perceived
 from sallyanne.stories.store import Store
 from sallyanne.stories.story import Story, reading_of
 from sallyanne.web import shapes
+from sallyanne.web.committing import Committer
 from sallyanne.web.replies import Json
 
 Name = Annotated[str, Path(examples=["inn"])]
@@ -28,7 +32,7 @@ Chain = Annotated[
 
 def routes(store: Store, *, strict: bool) -> APIRouter:
     """With `strict`, every story that they start is strict."""
-    turns = WeakValueDictionary[str, asyncio.Lock]()
+    turns, committer = WeakValueDictionary[str, asyncio.Lock](), Committer(store)
 
     async def turn(name: Name) -> AsyncIterator[None]:
         """A story serves one request at a time. Those that wait for it hold no thread."""
@@ -52,6 +56,24 @@ def routes(store: Store, *, strict: bool) -> APIRouter:
     def list_stories() -> shapes.Stories:
         return shapes.Stories(stories=store.names())
 
+    @every.post("/{name}/lines", response_model=shapes.Added)
+    async def add(name: Name, body: shapes.NewLine) -> Json:
+        """Add a line, starting the story if need be. It is on the disk before the reply is sent."""
+        item = _item(body)
+
+        def write(*, has_turn: bool = False) -> int | None:
+            entries(item, body.witnesses)  # A refused line is to start no story.
+            story = store.story(name, strict=strict)
+            # To add only writes, and so waits for no reading, unless a language model reads.
+            if has_turn or story.reader != "llm":
+                return story.add(item, witnesses=body.witnesses, read=body.read)
+            return None
+
+        if (line := await committer.commit(write)) is None:
+            async with asynccontextmanager(turn)(name):
+                line = await run_in_threadpool(write, has_turn=True)
+        return Json({"line": line})
+
     @one.put("", status_code=201)
     def start(name: Name, body: shapes.Start) -> shapes.Size:
         """Start a story that needs a cast or other rules. Any other starts with its first line."""
@@ -61,33 +83,25 @@ def routes(store: Store, *, strict: bool) -> APIRouter:
     @one.get("")
     def whole(name: Name) -> shapes.Whole:
         """The host's view: every line, with those who perceived some part of it."""
-        story = found(name)
+        reading = reading_of(found(name))
+        parts = Parts(reading)
         lines = [
             shapes.WitnessedLine(
                 line=number,
                 speaker=entry.speaker,
-                text=entry.text if entry.message else text,
-                witnesses=list(witnesses),
+                text=entry.text if entry.message else reading.text(number),
+                witnesses=list(parts.witnesses(number)),
             )
-            for number, (entry, text, witnesses) in enumerate(
-                zip(reading_of(story).entries, story.sentences, story.witnesses(), strict=True), 1
-            )
+            for number, entry in enumerate(reading.entries, 1)
         ]
-        unread, warnings = list(story.unread), list(story.warnings)
-        return shapes.Whole(people=[*story.people], lines=lines, unread=unread, warnings=warnings)
+        people, unread = list(reading.people), list(reading.unread)
+        return shapes.Whole(people=people, lines=lines, unread=unread, warnings=reading.notes)
 
     @one.delete("", status_code=204)
     def delete(name: Name) -> None:
         if name not in store.names():
             found(name)
         store.delete(name)
-
-    @one.post("/lines")
-    def add(name: Name, body: shapes.NewLine) -> shapes.Added:
-        """Add a line, starting the story if need be. It is on the disk before the reply is sent."""
-        entries(item := _item(body), body.witnesses)  # A refused line is to start no story.
-        story = store.story(name, strict=strict)
-        return shapes.Added(line=story.add(item, witnesses=body.witnesses, read=body.read))
 
     @one.put("/lines/{line}")
     def edit(name: Name, line: int, body: shapes.Words) -> shapes.Size:
