@@ -24,7 +24,7 @@ test: .venv/.dev
 	$(BIN)/pytest
 
 reader: .venv/.dev
-	$(BIN)/python -m sallyanne.teaching phrasings $(OPTIONS)
+	$(BIN)/python -m training $(OPTIONS)
 
 wheel: .venv/.dev
 	$(BIN)/python tests/installation.py

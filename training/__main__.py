@@ -6,13 +6,17 @@ from typing import Any
 
 import click
 
+from training.shipping import ship
 from training.trainer import Recipe, Trainer
 
 
 @click.command()
 @click.option("--folder", type=Path, default="runs/reader", help="Where progress is kept.")
-def main(folder: Path, **settings: Any) -> None:
+@click.option("--ship/--no-ship", "ships", default=True, help="Put the weights in the package.")
+def main(folder: Path, ships: bool, **settings: Any) -> None:
     for line in Trainer(Recipe(**settings), folder).run():
+        click.echo(line)
+    for line in ship(folder) if ships else ():
         click.echo(line)
 
 

@@ -1,10 +1,10 @@
 """Write what the package runs: our weights, and each module's graph without any."""
 
+import shutil
 import warnings
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from sallyanne.reader.layers import positions
@@ -15,13 +15,8 @@ from training.heads import TOKEN
 from training.network import Network
 
 
-def export(progress: Path, folder: Path) -> None:
-    """The running average of the weights is shipped, as it is steadier than the last step's."""
-    folder.mkdir(exist_ok=True)
-    kept = {key: each for key, each in load_file(progress).items() if key.startswith("average/")}
-    weights = {key.removeprefix("average/"): each.half() for key, each in kept.items()}
-    save_file(weights, folder / "reader.safetensors")
-
+def export(weights: Path, folder: Path) -> None:
+    shutil.copyfile(weights, folder / "reader.safetensors")
     network, people = Network().eval(), ["Ann", "Bo", "Cy"]
     window = Window([Passage("Ann left."), Passage("Bo hid the key, but Cy saw it.")])
     both = joined(window, Query("Where is it?", ["here", "there"]), people)

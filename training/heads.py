@@ -98,6 +98,28 @@ class Clauses(nn.Module):
         return clauses  # [C, TOKEN]
 
 
+class Recall(nn.Module):
+    """Attention from clause to clause, for "she had seen it all" long after what she saw."""
+
+    def __init__(self, ways: int = 4) -> None:
+        super().__init__()
+        self.ways, self.split, self.out = (
+            ways,
+            nn.Linear(2 * STATE, 3 * STATE),
+            nn.Linear(STATE, STATE),
+        )
+        self.distance = nn.Parameter(0.2 * torch.randn(41, ways))
+
+    def forward(self, x: Tensor) -> Tensor:
+        people, clauses, _ = x.shape
+        each = self.split(x).view(people, clauses, 3, self.ways, STATE // self.ways)
+        query, key, value = each.permute(2, 0, 3, 1, 4).unbind(0)  # [P, ways, C, width]
+        near = nn.functional.embedding(distances(x[0, :, 0]), self.distance).permute(2, 0, 1)
+        weights = (query @ key.transpose(2, 3) / (STATE / self.ways) ** 0.5 + 4 * near).softmax(3)
+        found: Tensor = self.out((weights @ value).transpose(1, 2).flatten(2))
+        return found  # [P, C, STATE]
+
+
 class Words(nn.Module):
     """Each token of a story, and whether it begins or continues someone's name."""
 
@@ -121,6 +143,7 @@ class Witnesses(nn.Module):
         self.facts = nn.Linear(8, STATE)
         self.first, self.second = dense(5 * STATE, STATE), dense(4 * STATE, STATE)
         self.alone = nn.GRU(STATE, STATE // 2, batch_first=True, bidirectional=True)
+        self.recall = Recall()
         self.together = nn.GRU(STATE, STATE // 2, batch_first=True, bidirectional=True)
         self.stance = nn.Sequential(dense(2 * STATE, STATE), nn.Linear(STATE, len(STANCES)))
         self.idle = nn.Linear(TOKEN, 1)
@@ -144,6 +167,7 @@ class Witnesses(nn.Module):
         acting = amounts[..., :1] + facts[..., 2:3]
         actors = ((acting * alone).sum(0) / acting.sum(0).clamp(min=1)).expand_as(alone)
         x = x + self.second(torch.cat([x, alone, actors, alone * actors], 2))
+        x = x + self.recall(torch.cat([x, alone], 2))
         pointers = self.roles(tokens, steps)
         return {
             "mentions": logits,

@@ -122,6 +122,10 @@ class Trainer:
         progress = json.dumps([self.stories, self.steps, self.seen])
         save_file(tensors, partial := self.path.with_suffix(".partial"), {"progress": progress})
         partial.replace(self.path)
+        # The running average is what ships, as it is steadier than the last step's weights.
+        shipped = {name: each.half() for name, each in self.average.items()}
+        distinct = {"distinct": str(len(self.seen.keys() - {"composed"}))}
+        save_file(shipped, self.path.with_name(f"{self.stories:07}.safetensors"), distinct)
 
     def _resume(self) -> None:
         with safe_open(self.path, "pt") as file:

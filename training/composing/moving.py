@@ -59,7 +59,7 @@ class _Plot:
         for thing in self.things:
             draft.topics.append(thing.place)
             carried = len({mark.value for mark in thing.room.marks}) > 1
-            if not self.spoken and (carried or draft.chance(0.05)):
+            if not self.spoken and (carried or draft.chance(0.25)):
                 draft.topics.append(thing.room)
 
     def _thing(self) -> Thing:
@@ -113,7 +113,7 @@ class _Plot:
             self.arrivals = False
         else:
             slots["d"] = thing.at
-        if last and scene.present == [mover] and draft.chance(0.25):
+        if last and scene.present == [mover] and draft.chance(0.35):
             self._carry(thing, mover, slots)
         elif draft.chance(0.06):
             surface = draft.noun("surfaces")
