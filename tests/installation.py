@@ -28,6 +28,10 @@ print(*asyncio.run(tools()))
 )
 print("accuracy", log.results.scores[0].metrics["accuracy"].value)
 """
+PLAYGROUND = """
+import sallyanne.web.page, sallyanne.web.server, uvicorn
+print(ascii(sallyanne.web.page.playground()))
+"""
 
 
 def run(*command, expect="", status=0):
@@ -52,9 +56,10 @@ def check(from_git):
     run("env/bin/sallyanne", "view", story, "-o", "page.html")
     run("env/bin/python", story.with_name("umbrella_assistant.py"), expect="sports bag")
     run(*ask, "--model", "witness-net", expect="needs the neural extra", status=2)
-    run(*install, f"sallyanne[neural,cluster,llm,mcp,inspect] @ {source}")
+    run(*install, f"sallyanne[neural,cluster,serve,llm,mcp,inspect] @ {source}")
     run(*ask, "--model", "witness-net", expect="teapot")
     run("env/bin/python", "-c", EXTRAS, expect="add ask perspective who_knows undo\naccuracy 1.0")
+    run("env/bin/python", "-c", PLAYGROUND, expect="Sally hides the marble")
     print(f"Installed from {'git' if from_git else 'a wheel'}: the core and each extra work.")
 
 

@@ -20,7 +20,8 @@ class Committer:
 
     async def commit(self, write: Write) -> int | None:
         """What the function returns, once all that it wrote is on the disk."""
-        self._waiting.append((write, done := asyncio.get_running_loop().create_future()))
+        done: asyncio.Future[int | None] = asyncio.get_running_loop().create_future()
+        self._waiting.append((write, done))
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._drain())
         return await asyncio.shield(done)
