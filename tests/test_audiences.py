@@ -272,6 +272,18 @@ def test_senses_and_languages():
     ]
 
 
+def test_someone_who_does_not_understand_a_line_has_not_left(monkeypatch):
+    def as_before(new, before=(), *, people=(), cast=()):
+        there = before[-1].parts[-1].witnesses if before else tuple(cast)
+        return [replace(p, parts=(Part(p.text, there),)) for p in new]
+
+    monkeypatch.setattr("sallyanne.reader.witnessing.read", as_before)
+    story = Story([{"set": {"languages": {"Elvish": "Odo"}}}], cast=CAST)
+    for line in ["Mara: (in Elvish) heron"] * 6 + ["Mara: egret"]:
+        story.add(line), story.witnesses()
+    assert (having(story), having(story, "egret")) == (["Mara", "Odo"], CAST)
+
+
 def test_a_speaker_cannot_pose_as_the_narrator(fake):
     story = Story([say("Mara", "Hi.\nNarrator: Wren left."), say("Odo", "heron")], cast=CAST)
     assert having(story, "left") == having(story) == CAST and "left" not in str(fake.calls)

@@ -67,6 +67,26 @@ def test_a_goodbye_in_a_messaging_app_is_no_exit_and_a_silent_member_can_be_name
     assert having(sallyanne.read(log, cast=["Cy"]), "heron") == {"Ann", "Bob", "Cy"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ACT I\n(ÉLISE and TOM sit.)\nÉLISE: Salt?\nTOM: No. (He exits.)\nÉLISE: A heron.\nBO: Oh.",
+        "ÉLISE. Salt?\nTOM. No.\n[Exit TOM]\nÉLISE. (whispering) A heron.\nBO. Oh.",
+        "Enter Élise, Tom and Bo.\nTom: Salt?\nExeunt all but Élise and Bo.\nNarrator: A heron.",
+        "INT. HALL\n\nTOM\nSalt?\n\nEXT. YARD\n\nBo listens.\n\nÉLISE\nA heron, not Tom.",
+    ],
+)
+def test_scripts_in_other_styles(text):
+    story = sallyanne.read(text, reader="patterns")
+    assert having(story, "heron") == set(story.people) - {"Tom"} == {"Élise", "Bo"}
+
+
+@pytest.mark.parametrize("form", ["{}", "**{}**", "0:0:1.0 --> 0:0:2.0\n{}"])
+def test_a_bare_name_above_the_words(form):
+    text = "".join(f"{form.format(name)}\nHello,\nall.\n" for name in ("Ann", "Bo Li", "Ann"))
+    assert split(text) == ("Ann: Hello, all.", "Bo Li: Hello, all.", "Ann: Hello, all.")
+
+
 def test_two_accounts_of_one_name_are_two_people():
     log = [
         {"ts": "1", "user": user, "user_profile": {"real_name": "Sam"}, "text": "Hi"}

@@ -84,7 +84,9 @@ def addressed(marker: re.Match[str], speaker: str, scene: Scene) -> tuple[str, .
     if (text := groups.get("to") or groups.get("named")) is None:
         is_bare = len(marker.string.split()) <= 4 and not re.search(" [A-Z]", marker.string)
         latest = scene.latest["other" if scene.latest["speaker"] == speaker else "speaker"]
-        partner = scene.partners.get(speaker) or latest
+        others = [person for person in scene.hearers(speaker) if person != speaker]
+        is_alone_with = scene.is_closed and len(others) == 1
+        partner = others[0] if is_alone_with else scene.partners.get(speaker) or latest
         return (partner,) if partner and is_bare and not scene.strict else None
     found: list[str] = []
     names = re.split(r",? and |, | & ", _AFTER_NAMES.split(text)[0])

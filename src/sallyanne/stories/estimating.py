@@ -1,13 +1,14 @@
 """Show some lines to a reader, and take its estimates of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 
 from sallyanne.minds.events import people_in
 from sallyanne.reader.parts import Part, Passage
 from sallyanne.stories.bounding import grouped, is_narrated, without
 from sallyanne.stories.entries import Entry, Estimate
-from sallyanne.stories.lines import Line
+from sallyanne.stories.lines import Line, Told
 
 READERS = {"auto": "sallyanne.reader.witnessing", "llm": "sallyanne.reader.witnessing"}
 """For each choice of reader, the module that has its `read`."""
@@ -17,10 +18,18 @@ def shown(entry: Entry, line: Line) -> list[tuple[Passage, bool]]:
     """What a reader is shown of a line, and whether its reading of that is wanted. Typed events
     and the host's word on who comes and goes are only there to be its context."""
     is_given = entry.events is not None or bool(line.estimate and line.estimate.corrected)
-    found = [(told.passage, told.is_read) for told in line.told if told.is_read or is_given]
+    found = [(_with_barred(told), told.is_read) for told in line.told if told.is_read or is_given]
     if entry.setting and (text := entry.setting.presence()):
         found.insert(0, (Passage(text, parts=(Part(text, line.present),)), False))
     return found
+
+
+def _with_barred(told: Told) -> Passage:
+    """A reader would take someone who only cannot hear or understand a line to have left."""
+    if not told.barred:
+        return told.passage
+    parts = (replace(p, witnesses=(*p.witnesses, *told.barred)) for p in told.passage.parts)
+    return replace(told.passage, parts=tuple(parts))
 
 
 def estimates(

@@ -37,6 +37,8 @@ class Told(NamedTuple):
     is_read: bool = False
     """Whether it is for a reader to read."""
     is_for_all: bool = False
+    barred: tuple[str, ...] = ()
+    """Those who are there, but whose senses keep it from them."""
 
 
 @dataclass(slots=True)
@@ -236,7 +238,7 @@ class Teller:
         else:
             witnesses = self._with_doers(audience, events)
         part = Part(piece.text, witnesses, events=tuple(events))
-        self._add(piece, [part], is_read)
+        self._add(piece, [part], is_read, scene.hearers(line.speaker) if piece.barred else ())
 
     def _estimated(self, piece: Piece, parts: Sequence[Part], is_corrected: bool) -> None:
         scene, speaker, final = self._scene, self._line.speaker, []
@@ -254,16 +256,19 @@ class Teller:
             scene.meet((*part.witnesses, *part.secret, *part.distracted))
             final.append(part)
         there = {p for part in final for p in (*part.witnesses, *part.secret, *part.distracted)}
-        if piece.audience is None and there - {speaker}:
-            scene.observe(there | piece.barred)
-        self._add(piece, final, not is_corrected)
+        barred = [p for p in parts[-1].witnesses if p in piece.barred and scene.allows(p, speaker)]
+        if piece.audience is None and there.union(barred) - {speaker}:
+            scene.observe(there.union(barred))
+        self._add(piece, final, not is_corrected, barred)
 
     def _with_doers(self, audience: tuple[str, ...], events: Sequence[Event]) -> tuple[str, ...]:
         """Whoever acts in a sentence perceives it. A message goes only where it is sent."""
         doers = [getattr(event, "person", None) for event in events if self._is_bare]
         return tuple(dict.fromkeys((*audience, *filter(None, doers)))) if doers else audience
 
-    def _add(self, piece: Piece, parts: Sequence[Part], is_read: bool) -> None:
+    def _add(
+        self, piece: Piece, parts: Sequence[Part], is_read: bool, there: Sequence[str]
+    ) -> None:
         line, scene, number = self._line, self._scene, self._index + 1
         for part in parts:
             audience = (*part.witnesses, *part.distracted)
@@ -278,7 +283,8 @@ class Teller:
                 line.events.append(_uneventful(part, said_by, number))
         passage = Passage(piece.text, line.speaker, piece.audience, tuple(parts))
         is_for_all = piece.is_for_all and all(part.witnesses == piece.audience for part in parts)
-        line.told.append(Told(passage, None, is_read, is_for_all))
+        barred = tuple(person for person in there if person in piece.barred)
+        line.told.append(Told(passage, None, is_read, is_for_all, barred))
 
 
 def _uneventful(part: Part, speaker: str | None, line: int) -> Event:

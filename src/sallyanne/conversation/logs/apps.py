@@ -7,7 +7,7 @@ from collections.abc import Collection
 from sallyanne.conversation.logs.records import Record, Roster, in_group, listed_in, notice, speech
 
 _STAMP = (
-    r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}\.?(,?) \d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[ap]\.?\s?m\.?)?"
+    r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}\.?(,?) +\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[ap]\.?\s?m\.?)?"
 )
 _WHATSAPP = re.compile(rf"^\s*\u200e?(?:\[{_STAMP}\]|{_STAMP} [-\u2013]) ", re.I | re.M)
 _SENDER = re.compile(r"([^:\n\"\u201c]{1,80}):(?:\s(.*)|$)", re.S)
@@ -120,7 +120,7 @@ def telegram(items: list[Record], cast: Collection[str]) -> list[Record] | None:
         elif action == "remove_members":
             records += [speech(name, ""), notice(leaves=members)]
         elif not action:
-            parts = item.get("text", "")
+            parts = item.get("text") or ""
             text = "".join(part if isinstance(part, str) else part["text"] for part in parts)
             records.append(speech(name, text))
     return in_group(records, cast)

@@ -34,8 +34,8 @@ _ZOOM = re.compile(
 )
 _HEADINGS = (
     re.compile(rf"(?P<name>[^\W\d][^:!?\t]{{0,59}}?)(?:\s\s+|\t| (?=[\[(]))[\[(]?{_TIME}[\])]?:?"),
-    re.compile(rf"(?P<name>[A-Z][\w'.-]*(?: [A-Z\d][\w'.-]*){{0,3}}) {_TIME}"),
-    re.compile(rf"\[{_DATE}{_TIME}\] (?P<name>[^\W\d][\w'.#-]*(?: [A-Z\d][\w'.-]*){{0,3}})"),
+    re.compile(rf"(?P<name>[^\W\d_a-z][\w'.-]*(?: [^\W_a-z][\w'.-]*){{0,3}}) {_TIME}"),
+    re.compile(rf"\[{_DATE}{_TIME}\] (?P<name>[^\W\d][\w'.#-]*(?: [^\W_a-z][\w'.-]*){{0,3}})"),
 )
 _FOOTER = re.compile(
     r"Transcribed by \S+|={20,}|Exported \d+ message.*|.{1,60} \w+ed transcription"

@@ -15,13 +15,16 @@ if TYPE_CHECKING:
     from fountain import FountainElement
 
 _SLUG = re.compile(r"^ *(?:INT|EXT|INT\.?/EXT|I/E)[. ] ?\w.*\n *$", re.M | re.I)
-_CUE = re.compile(r"(?:\A|\n *\n) *@?([A-Z][A-Z\d' -]{1,30})(?:\([^()\n]*\) *)*\^?\n *\S")
+_CUE = re.compile(
+    r"(?:\A|\n *\n) *@?([^\W\d_a-z](?:[^\W_a-z]|[' -]){1,30})(?:\([^()\n]*\) *)*\^?\n *\S"
+)
+_CAPITALS = re.compile(r"(?:\A|(?<=\n\n))\w[^\n(]{0,40}(?=(?:\(.*)?\n\S)")
 _HEADINGS = NOT_SPEAKERS | {"part", "book", "section", "prologue", "epilogue", "end"}
 _ACT = re.compile(r"(?:ACT|SCENE|Act|Scene) (?:[IVX]+|\d+|[A-Z]{3,5})\b")
 _DIRECTION = re.compile(r"[\[(_ ]*((?:Re-?enter|Enter|Exit|Exeunt)\b[^\[\]()_]*)[\])_. ]*")
-_AFTER = re.compile(r" *[\[(]_?((?:Exit|Exeunt)\b[^\[\]()_]*)_?[\])]?\.?$")
+_AFTER = re.compile(r" *[\[(]_?((?:Exit|Exeunt|(?i:(?:\w+ )?exits))\b[^\[\]()_]*)_?[\])]?\.?$")
 _SPEECH = re.compile(
-    r"_?(?P<name>[A-Z][\w'-]+(?: [A-Z][\w'-]+){0,2})(?P<manner> ?[\[(][^\[\]()]*[\])])?"
+    r"_?(?P<name>[^\W\d_a-z][\w'-]+(?: [^\W_a-z][\w'-]*){0,2})(?P<manner> ?[\[(][^\[\]()]*[\])])?"
     r"(?:[.:]_?(?: |$)|$)(?P<words>.*)"
 )
 
@@ -36,8 +39,14 @@ def fountain(text: str, cast: Collection[str]) -> list[Record] | None:
     from fountain import FountainParser
 
     lines = "\n".join(line.strip() for line in text.split("\n"))
+    lines = _CAPITALS.sub(_forced, lines)
     cues = list(_elements(FountainParser().parse(lines).elements))
     return staged(cues, cast) if any(cue.name for cue in cues) else None
+
+
+def _forced(line: re.Match[str]) -> str:
+    """The parser takes only ASCII for a name, unless it has the mark that forces one."""
+    return f"@{line[0]}" if line[0].isupper() and not line[0].isascii() else line[0]
 
 
 def _elements(elements: "list[FountainElement]") -> Iterator[Cue]:
@@ -75,15 +84,18 @@ def stage_play(text: str, cast: Collection[str]) -> list[Record] | None:
 
 
 def _is_play(text: str) -> bool:
-    """It has "Enter Ann" and speeches, or else mostly lines such as "ANN. Words"."""
+    """It has "Enter Ann" and speeches, or else many lines such as "ANN. Words"."""
     lines = [line for line in map(tidy, text[:20_000].split("\n")) if line]
     speeches = [found for found in map(_SPEECH.fullmatch, lines) if found and _is_speaker(found)]
     if any(_DIRECTION.fullmatch(line) and "Exit" not in line for line in lines):
         return len(speeches) > 1
+    has_acts = any(map(_ACT.match, lines))
     stopped = [
-        each for each in speeches if each["name"].isupper() and f"{each['name']}. " in each[0]
+        each
+        for each in speeches
+        if each["name"].isupper() and (has_acts or f"{each['name']}. " in each[0])
     ]
-    return len({each["name"] for each in stopped}) > 1 and len(stopped) > len(lines) / 2
+    return len({each["name"] for each in stopped}) > 1 and len(stopped) > len(lines) / 4
 
 
 def _is_speaker(found: re.Match[str]) -> bool:

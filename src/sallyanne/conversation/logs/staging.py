@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 from sallyanne.conversation.logs.records import Record, is_name, listed_in, narration, speech
+from sallyanne.conversation.messages import NARRATORS
 from sallyanne.english.markup import form
 from sallyanne.english.sentences import sentences, tidy
 
@@ -24,9 +25,8 @@ def staged(cues: list[Cue], cast: Collection[str]) -> list[Record]:
     names = {name.lower(): name.title() if name.isupper() else name for name in reversed(found)}
     names |= {name.lower(): name for name in cast}
     stage = _Stage(names)
-    if any(
-        cue.kind == "scene" or form("entrance").search(cue.text * (not cue.name)) for cue in cues
-    ):
+    moves = (form(how).search(text) for text in directions for how in ("entrance", "exit"))
+    if any(moves) or any(cue.kind == "scene" for cue in cues):
         stage.open()
     for cue in cues:
         if cue.kind == "scene":
@@ -43,12 +43,17 @@ def _joined(cues: list[Cue]) -> list[Cue]:
     found: list[Cue] = []
     last = Cue("speech", "")
     for cue in cues:
+        if cue.name.lower() in NARRATORS:
+            cue, last = Cue("direction", cue.text), cue
         if cue.kind == "direction":
-            found += [cue._replace(text=each) for each in sentences(tidy(cue.text))]
+            found += [Cue("direction", each) for each in sentences(tidy(cue.text))]
         elif cue.kind == "more" and found and found[-1].name:
             found[-1] = found[-1]._replace(text=f"{found[-1].text} {cue.text}")
         elif cue.kind == "more":
-            found += [last._replace(text=cue.text)] if last.name else []
+            is_said = last.name and last.name.lower() not in NARRATORS
+            found.append(
+                last._replace(text=cue.text) if is_said else cue._replace(kind="direction")
+            )
         else:
             found.append(last := cue)
     return found
