@@ -41,6 +41,16 @@ def test_type_ask_correct_download_and_undo(visit, serve):
         expect(answer).to_have_text(expected)
 
 
+def test_a_correction_leaves_the_other_dots_as_they_were(visit, serve):
+    page = visit(serve())
+    page.locator("#example").select_option("boathouse")
+    page.get_by_label("Mina, line 4: missed it").click()
+    for dot in ("Mina, line 4: witnessed", "Ravi, line 4: watched in secret"):
+        expect(page.get_by_label(dot)).to_be_visible()
+    page.get_by_label("Ravi, line 4").click()
+    expect(page.get_by_label("Ravi, line 4: missed it")).to_be_visible()
+
+
 def test_a_chat_is_read_once_however_it_is_asked_or_corrected(visit, serve, fake):
     page = visit(serve())
     chat = "Sefa: Hello, Bram and Lio.\nLio: I must go, bye.\nSefa: The ferry sails.\nBram: Good."

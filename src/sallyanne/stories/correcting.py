@@ -49,6 +49,22 @@ def rewitnessed(
     ]
 
 
+def restated(entry: Entry) -> Entry:
+    """To add or drop one witness of some events leaves the others' spying or distraction."""
+    now, events = entry.witnesses, entry.events or ()
+    if now is None or not any(event.secret or event.distracted for event in events):
+        return entry
+    found = []
+    for event in events:
+        secret = tuple(p for p in event.secret if p in now and p not in event.distracted)
+        distracted = tuple(p for p in event.distracted if p not in (*now, *event.secret))
+        event = replace(event, secret=secret, distracted=distracted, onlookers=())
+        noticed = tuple(pair for pair in event.noticed if pair[1] in (*secret, *distracted))
+        there = (*(p for p in now if p not in secret), *distracted)
+        found.append(replace(event, witnesses=there, noticed=noticed))
+    return replace(entry, events=tuple(found), witnesses=None)
+
+
 def corrected(entry: Entry, old: Sequence[Part], new: Sequence[Part], *, is_sure: bool) -> Entry:
     """With `is_sure`, the user has marked the line as read."""
     what = ["events"] * ([part.events for part in old] != [part.events for part in new])

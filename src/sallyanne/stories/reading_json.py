@@ -101,7 +101,8 @@ def _corrected(reading: Reading, rows: Sequence[Row], source: str) -> list[Entry
                     given = _as_given(row)
                     witnesses = given.witnesses if _restates(row) else entry.witnesses
                     given = replace(entry, events=given.events, unread=given.unread)
-                    found[index] = replace(given, witnesses=witnesses, estimate=None)
+                    given = replace(given, witnesses=witnesses, estimate=None)
+                    found[index] = correcting.restated(given) if entry.witnesses is None else given
             else:
                 found[index] = _with_parts(entry, row, old, absences, line)
     return found

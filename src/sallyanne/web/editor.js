@@ -84,6 +84,7 @@ async function correct(line, person) {
   const [before, name, top] = [shown, data.people[person], byId("scroll").scrollTop];
   const reading = structuredClone(before.reading);
   const row = reading.lines[line - 1];
+  if (data.remarks[line]?.startsWith("↑")) return say(`Line ${line} only says who perceived an earlier line. Correct that one.`, true);
   const had = row.witnesses.includes(name);
   row.witnesses = had ? row.witnesses.filter((each) => each !== name) : [...row.witnesses, name];
   if (!(await load({ ...before, reading, questions: before.questions.length || !asked ? before.questions : [asked.text] }))) return;
