@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from safetensors import safe_open
 
-from sallyanne.reader.network import FOLDER, network
+from sallyanne.reader.network import FOLDER, loaded
 from training.export import export
 from training.lessons import HERE, corpus
 from training.validating import accuracies, calibration, trials
@@ -25,7 +25,7 @@ def ship(folder: Path) -> Iterator[str]:
     stories, curve = corpus(held_out=True), []
     for path in (saved[count - 1] for count in counts):
         export(path, FOLDER)
-        network.cache_clear()
+        loaded.cache_clear()
         done = [*trials(stories)]
         with safe_open(path, "np") as file:
             sizes = {"seen": int(path.stem), "distinct": int(file.metadata()["distinct"])}

@@ -112,13 +112,13 @@ class Network:
         return weights | ours
 
 
-_loaded, _LOADING = cache(Network), threading.Lock()
+loaded, _LOADING = cache(Network), threading.Lock()
 
 
 def network() -> Network:
     """It loads once, however many threads want it at the same time."""
     with _LOADING:
-        return _loaded()
+        return loaded()
 
 
 def softmax(logits: Array, axis: int = -1) -> Array:

@@ -22,7 +22,7 @@ _SMALL_CAST = 12
 """With more people than this, a window follows only those whom it names or who were just there."""
 _READ_AGAIN = 2
 """The next window reads this many passages anew, as what follows may change who witnessed them."""
-_IDLE = 0.9
+_IDLE, _FAINT = 0.9, 0.25
 _UNREAD = 0.51
 """Worse than a toss-up, which the network itself never is."""
 
@@ -139,8 +139,10 @@ def _first_part_of(person: str, parts: list[list[Part]], named: dict[str, int], 
 
 def names_in(text: Tokens, words: Arrays) -> list[str]:
     """The people whom the network finds named in a text."""
-    chances, spans = softmax(words["person"]), list[list[int]]()
-    for token in (np.flatnonzero(chances[1:-1, 0] < 0.5) + 1).tolist():
+    chances, spans = 1 - softmax(words["person"])[1:-1, 0], list[list[int]]()
+    # To follow one person too many costs little, but a faint word must not lengthen a name.
+    is_beside = np.convolve(chances > 0.5, [1, 1, 1])[1:-1] > 0
+    for token in (np.flatnonzero(chances > np.where(is_beside, 0.5, _FAINT)) + 1).tolist():
         if spans and spans[-1][1] == token - 1:
             spans[-1][1] = token
         else:

@@ -10,6 +10,7 @@ from sallyanne.english.words import key
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.questions import TALK, AfterLine, Beginning, Question, Topic, When
 from sallyanne.reader.overlap import content
+from sallyanne.reader.parts import SURE
 from sallyanne.reader.people import core, named
 from sallyanne.reader.windows import Query
 from sallyanne.stories.reading import Reading
@@ -17,6 +18,9 @@ from sallyanne.stories.topical import Thread
 
 Form = Literal["value", "yes or no", "choices", "other"]
 _OF_ONE_MIND = ("value", "knows", "knows that", "thinks", "was told")
+_PRONOUN = re.compile("s?he|they|it|we|you|everyone|anyone", re.I)
+_READ_AGAIN = 6000
+"""A story of more characters is not read again for the sake of one question."""
 _UNPLACED = 0.7
 """The chance that a time which cannot be found in the story makes no difference."""
 
@@ -44,6 +48,9 @@ def pose(reading: Reading, text: str, choices: tuple[str, ...]) -> Posed:
     if frame.negated:
         text = _plainly(frame.chain, "think" if frame.asks == "thinks" else "know", frame.phrase)
     thread = Thread(reading, Query(text, choices), text)
+    if extras := _overlooked(reading, frame, known, thread):
+        known = [name or extras.get(place) for place, name in enumerate(known)]
+        thread = Thread(reading, Query(text, choices), text, [*dict.fromkeys(extras.values())])
     asked = thread.asked
     is_unplaced = frame.time and when is None and frame.time.kind not in ("end", "beginning")
     if when is None and (asked.is_about_start or (frame.time and frame.time.kind == "beginning")):
@@ -106,13 +113,30 @@ def _person(reading: Reading, mention: str) -> str | None:
     if len(set(alike)) == 1:
         return alike[0]
     is_name = mention.istitle() and " " not in mention and bool(content(mention))
-    if is_name and not re.fullmatch("(?i)s?he|they|we|you|everyone|anyone", mention):
+    if is_name and not _PRONOUN.fullmatch(mention):
         try:
             return Names.of(people, (), ()).find(mention, "person")
         except UnreadableError:
             if not any(content(mention) <= content(each.text) for _, each in reading.passages()):
                 raise
     return None
+
+
+def _overlooked(
+    reading: Reading, frame: Frame, known: list[str | None], thread: Thread
+) -> dict[int, str]:
+    """The chain's descriptions that the story uses, but not clearly for any of its people."""
+    chances = dict(enumerate(chance for _, chance in thread.asked.thinkers))
+    is_lone = len(thread.people) < 2
+    names = {
+        place: core(mention)
+        for place, mention in enumerate(frame.chain)
+        if not known[place] and not _PRONOUN.fullmatch(mention)
+        if is_lone or chances.get(place, 0) < SURE
+    }
+    text = " ".join(map(reading.text, range(1, len(reading.entries) + 1))) if names else ""
+    is_short = len(text) < _READ_AGAIN
+    return {place: name for place, name in names.items() if is_short and any(named(text, [name]))}
 
 
 def _chain(thread: Thread, known: list[str | None]) -> tuple[tuple[str, ...], float]:

@@ -12,10 +12,11 @@ from sallyanne.english.topics import value_in
 from sallyanne.minds import events
 from sallyanne.minds.findings import Finding
 from sallyanne.minds.play import Play
+from sallyanne.reader import witnessing
 from sallyanne.reader.bearings import Asked, Bearing, bearings
 from sallyanne.reader.chances import landings
 from sallyanne.reader.overlap import content
-from sallyanne.reader.parts import Part
+from sallyanne.reader.parts import Part, Passage, part_at
 from sallyanne.reader.windows import Query
 from sallyanne.stories.reading import Reading
 
@@ -26,13 +27,18 @@ _LIKELY, _LEAST = 0.5, 0.1
 class Thread:
     """`lines` and `parts` lie beside `bearings`, which has the unlikely ones too."""
 
-    def __init__(self, reading: Reading, query: Query, name: str) -> None:
-        self.name, self._reading = name, reading
+    def __init__(
+        self, reading: Reading, query: Query, name: str, extras: Sequence[str] = ()
+    ) -> None:
+        """`extras` are named in the story, but were not taken for people until this question."""
+        self.name, self._reading, self.people = name, reading, (*reading.people, *extras)
         numbered = reading.passages()
-        self.asked: Asked = bearings(query, [each for _, each in numbered], reading.people)
+        passages = [each for _, each in numbered]
+        passages = _following(extras, passages, reading.people) if extras else passages
+        self.asked: Asked = bearings(query, passages, self.people)
         self.bearings = _spelled_alike(self.asked.bearings)
         self.lines = [numbered[each.passage][0] for each in self.bearings]
-        self.parts = [numbered[each.passage][1].parts[each.part] for each in self.bearings]
+        self.parts = [passages[each.passage].parts[each.part] for each in self.bearings]
 
     def taken(self, least: float = _LEAST) -> list[int]:
         """The indexes of the bearings that the tracker is given."""
@@ -42,7 +48,7 @@ class Thread:
 
     def play(self, taken: Sequence[int]) -> Play:
         lines: list[list[events.Event]] = [[] for _ in self._reading.entries]
-        lines[0].append(events.Aside(self._reading.people, witnesses=()))
+        lines[0].append(events.Aside(self.people, witnesses=()))
         for n in taken:
             lines[self.lines[n] - 1].append(_event(self.name, self.bearings[n], self.parts[n]))
         return Play(lines, self._reading.rules)
@@ -71,6 +77,22 @@ def topic_play(reading: Reading, question: str) -> Play:
     """The facts and claims that bear on a question, under a topic that is the question itself."""
     thread = Thread(reading, Query(question), question)
     return thread.play(thread.taken())
+
+
+def _following(
+    extras: Sequence[str], passages: Sequence[Passage], people: Sequence[str]
+) -> list[Passage]:
+    """With some more people among the witnesses. Everyone else stays as they were."""
+    found, again = [], witnessing.read(passages, people=[*people, *extras])
+    for old, new in zip(passages, again, strict=True):
+        parts, offset = [], 0
+        for part in old.parts:
+            theirs, offset = new.parts[part_at(new, offset)], offset + len(part.text) + 1
+            seen = tuple(name for name in extras if name in (*theirs.witnesses, *theirs.secret))
+            doubts = {**part.doubts, **{name: theirs.doubts.get(name, 0) for name in extras}}
+            parts.append(replace(part, witnesses=part.witnesses + seen, doubts=doubts))
+        found.append(replace(old, parts=tuple(parts)))
+    return found
 
 
 def _spelled_alike(found: Sequence[Bearing]) -> list[Bearing]:
