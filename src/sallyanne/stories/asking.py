@@ -105,7 +105,9 @@ def _needs_reader(reading: Reading, text: str, choices: Sequence[str] | None) ->
     has_talk = any(entry.speaker or turn(entry.text) for entry in reading.entries)
     if reading.reader == "llm":  # It has named the topics in its own words.
         return True
-    is_unknown = outline(text) is None or not content(text).isdisjoint(reading.idle_words)
+    words = content(text) - content(" ".join(reading.people))
+    is_on_story = any(words & content(entry.text) or not entry.text for entry in reading.entries)
+    is_unknown = (outline(text) is None and is_on_story) or bool(words & reading.idle_words)
     return is_unknown or has_sentences or has_talk or bool(PRONOUN.search(text))
 
 

@@ -149,10 +149,9 @@ class Reading:
 
     @property
     def idle_words(self) -> set[str]:
-        """The words of the lines that an exact story passes over, but for names."""
+        """The words of the lines that an exact story passes over."""
         estimates = filter(None, (entry.estimate for entry in self.entries))
-        words = {w for each in estimates for p in each.parts if p.idle for w in content(p.text)}
-        return words - content(" ".join(self.people))
+        return {w for each in estimates for p in each.parts if p.idle for w in content(p.text)}
 
     @property
     def people(self) -> tuple[str, ...]:

@@ -45,8 +45,10 @@ def fountain(text: str, cast: Collection[str]) -> list[Record] | None:
 
 
 def _forced(line: re.Match[str]) -> str:
-    """The parser takes only ASCII for a name, unless it has the mark that forces one."""
-    return f"@{line[0]}" if line[0].isupper() and not line[0].isascii() else line[0]
+    """The parser takes "ZOË" or "McCOY" for a name only with the mark that forces one."""
+    name = line[0]
+    is_missed = name.replace("Mc", "").isupper() and not (name.isascii() and name.isupper())
+    return f"@{name}" if is_missed else name
 
 
 def _elements(elements: "list[FountainElement]") -> Iterator[Cue]:
