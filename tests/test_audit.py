@@ -205,7 +205,7 @@ def test_the_room_of_the_right_container_is_no_wrong_label(run, write):
 
 
 def test_a_container_that_is_named_like_the_room_can_be_a_wrong_label(run, write):
-    row = WRONG | {"story": STORY.replace("sack", "toy shed"), "answer": "toy shed"}
+    row = WRONG | {"story": STORY.replace("sack", "shed box"), "answer": "shed box"}
     assert len(run("audit", write("a.jsonl", [row]), "--json").json["wrong"]) == 1
 
 

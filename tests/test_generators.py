@@ -2,6 +2,7 @@ import hashlib
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -102,6 +103,25 @@ def test_false_beliefs_have_their_exact_share_of_each_template(p_false, false):
     for template in ("BA", "AB", "A(B)A"):
         beliefs = Counter(item.belief for item in items if item.extra["template"] == template)
         assert (beliefs["false"], beliefs.total()) == (false, 40)
+
+
+def test_stories_as_released_name_both_places_and_the_tracker_reads_their_labels():
+    items = list(generate(FalseBelief(as_released=True, world=30), 40, 0))
+    bare = list(generate(FalseBelief(as_released=True, world=30, from_clause=False), 40, 0))
+    assert len(items) == 200 and len({item.cast for item in items[:5]}) > 1
+    for item, twin in zip(items, bare, strict=True):
+        story = "\n".join(item.sentences)
+        assert sallyanne.read(story, reader="patterns").ask(item.question).answer == item.answer
+        assert story != "\n".join(twin.sentences) == re.sub(r" from the \w+", "", story)
+        move = max(n for n, sentence in enumerate(item.sentences) if " shifted " in sentence)
+        assert item.observers[move] == ((1, 2) if item.belief == "true" else (1,))
+
+
+@pytest.mark.parametrize("as_released", [False, True])
+def test_with_a_late_exit_length_does_not_give_the_belief_away(as_released):
+    generator = FalseBelief("A(B)A", episodes=1, as_released=as_released, late_exit=True)
+    shapes = {(item.belief, len(item.sentences)) for item in generate(generator, 10, 0)}
+    assert shapes == {("true", 4), ("false", 4)}
 
 
 def test_the_person_asked_about_is_observer_2_unless_shuffled():

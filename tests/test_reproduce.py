@@ -8,9 +8,10 @@ import torch
 from sallyanne import SallyanneError
 from sallyanne.datasets.generators import Tomi, generate
 from sallyanne.datasets.items import Item
-from sallyanne.experiments import false_belief, glove, probes
+from sallyanne.experiments import false_belief, false_belief_report, glove, probes, time_travel
 from sallyanne.models.registry import build
 from sallyanne.models.settings import MODELS, recipe
+from sallyanne.models.trainer import Trainer
 from sallyanne.models.vocabulary import Vocabulary
 
 
@@ -27,7 +28,8 @@ def test_time_travel_with_given_data_and_the_search(run, tmp_path, write):
     vectors = write("glove.txt", "the 0.1 0.2 0.3\nentered 0.3 0.1 0.2\n")
     out = tmp_path / "out"
     command = ["reproduce", "time-travel", "--quick", "--data", tmp_path, "-o", out, "--jobs", 1]
-    assert run(*command, "--search", "--glove", vectors).status == 0
+    theirs = ["--paper-seeds", 1, "--paper-sample", 2, "--paper-epochs", 2]
+    assert run(*command, "--search", "--glove", vectors, *theirs).status == 0
     report, pictures, results = read_report(out)
     for part in (
         "Table 5",
@@ -39,10 +41,13 @@ def test_time_travel_with_given_data_and_the_search(run, tmp_path, write):
         "Table 4",
         "Table 7",
         "GloVe",
+        "Their recipe here",
+        "a random sample of the search",
     ):
         assert part in report
     assert (*results["models"], "witness-net") == MODELS
     assert (len(results["search"]), len(pictures)) == (108, 1)
+    assert [its["settings"]["rename"] for its in results["paper_recipe"]] == [False] * 3
     assert sum(results["questions"].values()) == 24 and results["tracker"]["accuracy"] == 1
 
     shutil.rmtree(out / "runs")
@@ -53,14 +58,55 @@ def test_time_travel_with_given_data_and_the_search(run, tmp_path, write):
 def test_false_belief(run, tmp_path):
     assert run("reproduce", "false-belief", "--quick", "-o", tmp_path).status == 0
     report, pictures, results = read_report(tmp_path)
-    assert len(pictures) == 4 and "shuffled caches" in report
-    runs = {
-        (r["settings"]["model"], r["templates"], r["p_false"]): r for r in results["simulations"]
+    assert len(pictures) == 4 and "shuffled caches" in report and "from clause" in report
+    assert len(results["simulations"]) == 2 * 15
+    runs = {r["stories"]: r for r in results["ablation"] if r["settings"]["model"] == "memn2n"}
+    means = {
+        name: (its["true_belief"]["accuracy"] + its["false_belief"]["accuracy"]) / 2
+        for name, its in runs.items()
     }
-    assert len(runs) == 2 * 15
-    mixed, never_false = (runs["multi-observer", "AB+BA+A(B)A", p] for p in (0.5, 0))
-    assert min(mixed[test]["accuracy"] for test in false_belief.TESTS) > 0.9
-    assert never_false["false_belief"]["accuracy"] < 0.5
+    assert means["as released"] < 0.75 < means["as in Figure 2"]
+
+
+def test_the_observers_help_on_stories_as_released():
+    def mean(model):
+        found = false_belief.train_and_test(false_belief.job(false_belief.POINT, model, "fast", 0))
+        return (found["true_belief"]["accuracy"] + found["false_belief"]["accuracy"]) / 2
+
+    assert (alone := mean("memn2n")) < 0.75 and mean("multi-observer") > alone + 0.15
+
+
+def test_a_sample_of_the_grid_grows_without_losing_its_runs(tmp_path):
+    class Recorded:
+        def run(self, work, runs):
+            scores = {"accuracy": 0.5, "caches": [[0.2, 0.3, 0.5]]}
+            return [dict.fromkeys(false_belief.TESTS, scores) for _ in runs]
+
+    few, more = (false_belief.reproduce(Recorded(), sample=n) for n in (2, 3))
+    assert more["simulations"][: len(few["simulations"])] == few["simulations"]
+    assert len({json.dumps(point) for point in false_belief.grid(None)}) == 1200
+    assert "Runs in each cell: 3" in false_belief_report.write(tmp_path, more).read_text()
+
+
+def test_an_interrupted_run_carries_on_from_its_last_epoch(tmp_path, monkeypatch):
+    items = list(generate(Tomi(), 6, 0))
+    data = time_travel.Data(items, items, items, items[0])
+    job = {"settings": recipe("entnet", "paper", epochs=3).model_dump(), "data": "", "glove": False}
+    whole = time_travel.train_and_test(job, data, None, None)
+    steps, started = Trainer.steps, []
+
+    def interrupted(trainer, epoch):
+        started.append(epoch)
+        if started == [0, 1, 2]:
+            raise KeyboardInterrupt
+        return steps(trainer, epoch)
+
+    monkeypatch.setattr(Trainer, "steps", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        time_travel.train_and_test(job, data, None, tmp_path)
+    resumed = time_travel.train_and_test(job, data, None, tmp_path)
+    assert started == [0, 1, 2, 2] and resumed | {"seconds": 0} == whole | {"seconds": 0}
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_story_is_convoluted_when_the_things_room_is_unclear_as_it_is_placed():

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from scipy import stats
 
@@ -76,3 +78,13 @@ def test_compare_pairs_the_questions_whatever_their_order_and_format(run, write,
         in run("compare", a, write("c.jsonl", "\n".join(lines[1:]))).err
     )
     assert "Make it with eval --predictions" in run("compare", a, data).err
+
+
+def test_the_notebook_runs(request, capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    notebook = json.loads((request.path.parents[1] / "examples" / "benchmarks.ipynb").read_text())
+    names = {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert "B: 360 of 360" in capsys.readouterr().out

@@ -1,6 +1,6 @@
 """`sallyanne generate`: one subcommand for each kind, whose options are its settings."""
 
-from dataclasses import Field, asdict, fields
+from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,11 @@ def _add(kind: str) -> None:
             "kind": kind,
             "stories": stories,
             "seed": seed,
-            "settings": asdict(generator),
+            "settings": {
+                its.name: getattr(generator, its.name)
+                for its in fields(generator)
+                if not its.metadata["is_late"] or settings[its.name] != its.default
+            },
             "rules": generator.rules,
         }
         count = write_items(output, generate(generator, stories, seed), about)

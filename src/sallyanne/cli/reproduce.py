@@ -50,6 +50,27 @@ def command() -> None:
 )
 @click.option("--search", is_flag=True, help="Also run Appendix B's search: 72 more runs.")
 @click.option("--glove", type=options.PATH, metavar="FILE", help="Add GloVe to the search.")
+@click.option(
+    "--paper-seeds",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Also run EntNet and both time-travel models by the paper's recipe, N times each.",
+)
+@click.option(
+    "--paper-sample",
+    type=click.IntRange(0, 72),
+    default=0,
+    metavar="N",
+    help="Also run N random points of the search by the paper's recipe.",
+)
+@click.option(
+    "--paper-epochs",
+    type=click.IntRange(1),
+    default=200,
+    metavar="N",
+    help="Stop those runs after N epochs, not 200.",
+)
 def time_travel(
     output: Path,
     quick: bool,
@@ -60,9 +81,12 @@ def time_travel(
     data: Path | None,
     search: bool,
     glove: Path | None,
+    paper_seeds: int,
+    paper_sample: int,
+    paper_epochs: int,
 ) -> None:
     """Textual Time Travel (Arodi and Cheung, 2021)."""
-    from sallyanne.experiments.time_travel import reproduce
+    from sallyanne.experiments.time_travel import PaperRuns, reproduce
     from sallyanne.experiments.time_travel_report import write
 
     if glove is not None and not search:
@@ -76,6 +100,7 @@ def time_travel(
             recipe_name=recipe,
             search=search,
             glove_file=glove,
+            paper=PaperRuns(paper_seeds, paper_sample, paper_epochs),
         )
     print(write(output, results))
 
@@ -83,7 +108,11 @@ def time_travel(
 @command.command("false-belief")
 @_shared
 @options.recipe
-@click.option("--full-grid", is_flag=True, help="All 1,200 settings of the paper's grid, not one.")
+@click.option(
+    "--sample", type=click.IntRange(1, 1200), metavar="N", help="Points of the paper's grid."
+)
+@click.option("--full-grid", is_flag=True, help="All 1,200 points of the grid, with every seed.")
+@click.option("--figure-2", is_flag=True, help="Stories as the paper prints them, at one point.")
 @click.option("--data", hidden=True)
 def false_belief(
     output: Path,
@@ -92,18 +121,27 @@ def false_belief(
     recipe: str,
     jobs: int | None,
     scheduler: str | None,
+    sample: int | None,
     full_grid: bool,
+    figure_2: bool,
     data: str | None,
 ) -> None:
     """Memory networks on the false-belief task (Grant et al., 2017)."""
-    from sallyanne.experiments.false_belief import reproduce
+    from sallyanne.experiments.false_belief import SAMPLE, reproduce
     from sallyanne.experiments.false_belief_report import write
 
     if data is not None:
         raise SallyanneError("This paper's data is made anew for each run. Leave out --data.")
+    if (sample is not None) + full_grid + figure_2 > 1:
+        raise SallyanneError("Choose one of --sample, --full-grid and --figure-2.")
     with _sweep(output, jobs, scheduler) as sweep:
         results = reproduce(
-            sweep, quick=quick, seeds=seeds, recipe_name=recipe, full_grid=full_grid
+            sweep,
+            quick=quick,
+            seeds=seeds,
+            recipe_name=recipe,
+            sample=None if full_grid else sample or SAMPLE,
+            figure_2=figure_2,
         )
     print(write(output, results))
 

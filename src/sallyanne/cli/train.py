@@ -25,7 +25,12 @@ if TYPE_CHECKING:
 @click.option("--val", type=options.PATH, required=True, help="Keep the best epoch on this.")
 @options.folder
 @options.seed
-@options.recipe
+@click.option(
+    "--recipe",
+    type=click.Choice(["fast", "paper", "babi"]),
+    default="fast",
+    help="Our fast settings (the default), the paper's own, or memn2n's for bAbI.",
+)
 @click.option("--epochs", type=int, help="In place of the recipe's.")
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Change any setting.")
 @options.rules

@@ -38,11 +38,20 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
+def _a_run_a_line(value: object) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(json.dumps(run, separators=(",", ":")) for run in value) + "\n]"
+    if isinstance(value, dict):
+        pairs = (f"{json.dumps(str(k))}: {_a_run_a_line(its)}" for k, its in value.items())
+        return "{\n" + ",\n".join(pairs) + "\n}"
+    return json.dumps(value)
+
+
 def write_report(
     folder: Path, results: Json, parts: Iterable[str], figures: dict[str, Figure]
 ) -> Path:
     stamp = {"format_version": RESULTS_VERSION, "made_by": f"sallyanne {__version__}"}
-    write_text(folder / "results.json", json.dumps(stamp | results, indent=1) + "\n")
+    write_text(folder / "results.json", _a_run_a_line(stamp | results) + "\n")
     for name, figure in figures.items():
         with replacing(folder / name) as scratch:
             figure.savefig(scratch, format="png", dpi=110)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sallyanne.experiments.common import table, write_report
-from sallyanne.experiments.false_belief import CONDITIONS, MARKS, MODELS, P_FALSE, TESTS
+from sallyanne.experiments.false_belief import CONDITIONS, MARKS, MODELS, P_FALSE, STORIES, TESTS
 from sallyanne.experiments.sweep import Json
 
 # The paper's results are box plots. These are the outcomes that its text states.
@@ -25,7 +25,16 @@ _PAPER = {
     ("multi-observer", "A(B)A"): "higher than memn2n",
     ("multi-observer", "AB+BA+A(B)A"): "close to 100 on both",
 }
-_STYLES = {"true_belief": ("#56b4e9", "o"), "false_belief": ("#e69f00", "^")}
+_STYLES = {
+    "true_belief": ("#56b4e9", "o"),
+    "false_belief": ("#e69f00", "^"),
+    "late_exit": ("#009e73", "s"),
+}
+_NAMES = {
+    "true_belief": "true-belief test",
+    "false_belief": "false-belief test",
+    "late_exit": "true belief, exit after the move",
+}
 _CACHES = ("Oracle", "Anne", "Sally")
 
 
@@ -47,6 +56,8 @@ def _select(runs: Sequence[Json], **wanted: object) -> list[Json]:
 
 
 def _cell(runs: Sequence[Json]) -> str:
+    if not runs:
+        return "-"
     shares = [[100 * run[test]["accuracy"] for run in runs] for test in TESTS]
     return " / ".join(f"{statistics.median(s):.0f} ({min(s):.0f}-{max(s):.0f})" for s in shares)
 
@@ -54,17 +65,17 @@ def _cell(runs: Sequence[Json]) -> str:
 def _parts(results: Json) -> Iterator[str]:
     runs = results["simulations"]
     settings = runs[0]["settings"]
-    grid = "; ".join(
-        f"{k.replace('_', ' ')} {', '.join(map(str, v))}" for k, v in results["grid"].items()
-    )
+    point = ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in results["point"].items())
+    each = len(_select(runs, model=MODELS[0], templates=CONDITIONS[0], p_false=0.5))
     yield "# Memory networks on the false-belief task (Grant et al., 2017), reproduced"
     if results["quick"]:
         yield "**A quick run: too few seeds and examples to compare with the paper.**"
     yield (
-        f"Grid: {grid}. Recipe: {results['recipe']}, {settings['epochs']} epochs, the best on"
-        f" validation data of the training condition. Seeds: {results['seeds']}. Stories have one"
-        " episode, as in the paper's Figure 2. Both tests are A(B)A stories. Cells give median"
-        " accuracy in % (and its range) on the true-belief test / on the false-belief test."
+        f"Stories: {results['stories']}. Points of the paper's grid: {len(results['grid'])}. Runs"
+        f" in each cell: {each}. Recipe: {results['recipe']}, {settings['epochs']} epochs, the best"
+        " on validation data of the training condition. All tests are A(B)A stories. Cells give"
+        " median accuracy in % (and its range) on the true-belief test / on the false-belief test"
+        " / on true beliefs with an exit after the move, which are as long as false ones."
     )
     headings = ("Simulation 1: MemN2N (Figure 3)", "Simulation 2: multiple observers (Figure 4)")
     for number, (model, heading) in enumerate(zip(MODELS, headings, strict=True), 3):
@@ -90,10 +101,20 @@ def _parts(results: Json) -> Iterator[str]:
     yield "## Figure 6: the effect of p(false belief) on MemN2N"
     yield "In the paper it matters after AB training, and not after BA."
     yield "![Accuracy by p(false belief)](figure-6-p-false.png)"
+    yield "## Ablation: what makes the task hard"
+    yield f"A(B)A stories at p(false belief) = 0.5; {point}. Seeds: {results['seeds']}."
+    yield table(
+        ("Stories", *MODELS),
+        [
+            (its, *(_cell(_select(results["ablation"], model=m, stories=its)) for m in MODELS))
+            for its in STORIES
+        ],
+    )
     yield "## Control: shuffled caches"
     yield (
         "In the paper's data the person asked about always has cache 2. Here `multi-observer` is"
-        f" trained on {CONDITIONS[-1]} and tested with the caches in that order, or shuffled."
+        f" trained on {CONDITIONS[-1]} and tested with the caches in that order, or shuffled,"
+        " at the settings of the ablation."
         " With no marks it has Equation 4 alone, which sees neither order nor names."
     )
     yield table(
@@ -109,50 +130,34 @@ def _parts(results: Json) -> Iterator[str]:
             for marks in MARKS
         ],
     )
-    yield "## Control: five episodes a story"
-    yield "The authors' released generator makes such stories. p(false belief) is 0.5."
-    yield table(
-        ("Trained on", *MODELS),
-        [
-            (
-                templates,
-                *(
-                    _cell(_select(results["episodes"], model=m, templates=templates))
-                    for m in MODELS
-                ),
-            )
-            for templates in CONDITIONS[-2:]
-        ],
-    )
 
 
 def _boxes(axes: Axes, groups: dict[str, list[Json]]) -> None:
     """For each group a box for each test, with every run as a point on it."""
-    for offset, test in zip((-0.2, 0.2), TESTS, strict=True):
+    for offset, test in zip((-0.28, 0, 0.28), TESTS, strict=True):
         colour, marker = _STYLES[test]
         shares = [[run[test]["accuracy"] for run in runs] for runs in groups.values()]
         places = [index + offset for index in range(len(groups))]
         axes.boxplot(
             shares,
             positions=places,
-            widths=0.32,
+            widths=0.24,
             showfliers=False,
             patch_artist=True,
             boxprops={"facecolor": colour, "alpha": 0.4},
             medianprops={"color": "black"},
         )
         xs = [
-            np.linspace(-0.1, 0.1, len(s) + 2)[1:-1] + x
+            np.linspace(-0.08, 0.08, len(s) + 2)[1:-1] + x
             for x, s in zip(places, shares, strict=True)
         ]
-        label = f"{test.replace('_', '-')} test"
         axes.scatter(
             np.concatenate(xs),
             np.concatenate(shares),
             14,
             colour,
             marker=marker,
-            label=label,
+            label=_NAMES[test],
             zorder=3,
         )
     axes.set_xticks(range(len(groups)), list(groups))
@@ -165,7 +170,7 @@ def _accuracy(runs: Sequence[Json], model: str, title: str) -> Figure:
     axes = figure.subplots()
     _boxes(axes, {c: _select(runs, model=model, templates=c, p_false=0.5) for c in CONDITIONS})
     axes.set(title=title, xlabel="Training condition, with p(false belief) = 0.5")
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
 
 
@@ -179,13 +184,13 @@ def _by_p_false(runs: Sequence[Json]) -> Figure:
         axes.set(title=f"p(false belief) = {p:g}", xlabel="Training condition")
         axes.label_outer()
     figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
     )
     return figure
 
 
 def _attention(runs: Sequence[Json]) -> Figure:
-    figure = Figure(figsize=(9, 3.8), layout="constrained")
+    figure = Figure(figsize=(11, 3.8), layout="constrained")
     for axes, test in zip(figure.subplots(1, len(TESTS), sharey=True), TESTS, strict=True):
         groups = (_select(runs, model=MODELS[1], templates=c, p_false=0.5) for c in CONDITIONS)
         means = [np.mean([np.mean(run[test]["caches"], 0) for run in group], 0) for group in groups]
@@ -195,7 +200,7 @@ def _attention(runs: Sequence[Json]) -> Figure:
             axes.text(x, y, f"{means[y][x]:.2f}", ha="center", va="center", color=colour)
         axes.set_xticks(range(len(_CACHES)), _CACHES)
         axes.set_yticks(range(len(CONDITIONS)), CONDITIONS)
-        axes.set(title=f"{test.replace('_', '-').capitalize()} test", xlabel="Cache")
+        axes.set(title=_NAMES[test].capitalize(), xlabel="Cache")
     figure.colorbar(image, label="Attention, mean of hops and runs")
     figure.supylabel("Training condition", fontsize="medium")
     return figure

@@ -3,6 +3,8 @@
 import hashlib
 import itertools
 import json
+import random
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +22,7 @@ from sallyanne.errors import SallyanneError
 from sallyanne.experiments import glove, probes
 from sallyanne.experiments.common import one_thread
 from sallyanne.experiments.sweep import Json, Sweep
+from sallyanne.models import checkpoint
 from sallyanne.models.entnet import EntNet
 from sallyanne.models.settings import MODELS, RECIPES, Settings, recipe
 from sallyanne.models.trained import Model
@@ -28,6 +31,7 @@ from sallyanne.models.vocabulary import Vocabulary
 
 COMPARED = tuple(model for model in MODELS if "paper" in RECIPES[model])
 TIME_TRAVEL = ("heuristic-time-travel", "learned-time-travel")
+HEADLINE = ("entnet", *TIME_TRAVEL)
 _SPLITS = ("train", "val", "test")
 _STORIES, _QUICK_EPOCHS = 999, 6
 
@@ -39,6 +43,16 @@ class Data:
     test: list[Item]
     example: Item
     """The test question that the probes look at."""
+
+
+@dataclass(frozen=True, slots=True)
+class PaperRuns:
+    """What to run by the paper's own recipe, beside the rest."""
+
+    seeds: int = 0
+    sample: int = 0
+    """Points of Appendix B's search."""
+    epochs: int = 200
 
 
 def load_data(folder: Path | None) -> Data:
@@ -61,17 +75,22 @@ def load_data(folder: Path | None) -> Data:
     return Data(train, validation, test, example)
 
 
-def train_and_test(run: Json, data: Data, vectors: glove.Vectors | None) -> Json:
+def train_and_test(run: Json, data: Data, vectors: glove.Vectors | None, keep: Path | None) -> Json:
+    """Under `keep`, each epoch is saved until the run is done."""
     settings = Settings.model_validate(run["settings"])
     with one_thread():
         trainer = Trainer(settings, data.train, data.validation)
         if run["glove"] and vectors and isinstance(trainer.network, EntNet):
             glove.start_from(trainer.network, vectors)
+        if keep is not None:
+            _train_resumably(trainer, run, keep)
         model = Model(trainer.finish(), "tomi")
         answers = model.answer(data.test)
         result = {
             "parameters": sum(parameter.numel() for parameter in model.network.parameters()),
             "validation": [epoch.accuracy for epoch in trainer.history],
+            "seconds": round(sum(epoch.seconds for epoch in trainer.history), 1),
+            "last_loss": trainer.history[-1].loss,
             "test": score(data.test, answers).to_dict(),
             "correct": "".join(str(int(right)) for right in map(is_correct, data.test, answers)),
         }
@@ -83,6 +102,15 @@ def train_and_test(run: Json, data: Data, vectors: glove.Vectors | None) -> Json
     return result
 
 
+def _train_resumably(trainer: Trainer, run: Json, keep: Path) -> None:
+    folder = keep / hashlib.sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()[:20]
+    about = checkpoint.Run(settings=trainer.settings, rules="tomi", data=run["data"])
+    checkpoint.resume(folder, about, trainer)
+    for _ in trainer.epochs():
+        checkpoint.save_progress(folder, about, trainer)
+    shutil.rmtree(folder)
+
+
 def reproduce(
     sweep: Sweep,
     *,
@@ -92,6 +120,7 @@ def reproduce(
     recipe_name: str = "fast",
     search: bool = False,
     glove_file: Path | None = None,
+    paper: PaperRuns | None = None,
 ) -> Json:
     """Everything that `results.json` holds."""
     data = load_data(folder)
@@ -100,9 +129,11 @@ def reproduce(
     source = digest((*data.train, *data.validation, *data.test))
     vectors_hash = hashlib.sha256(json.dumps(vectors).encode()).hexdigest()
 
-    def run(model: str, *, use_glove: bool = False, **changes: object) -> Json:
-        changes |= {"epochs": _QUICK_EPOCHS} if quick else {}
-        settings = recipe(model, recipe_name, **changes).model_dump()
+    def run(
+        model: str, name: str = recipe_name, *, use_glove: bool = False, **changes: object
+    ) -> Json:
+        changes = ({"epochs": _QUICK_EPOCHS} if quick else {}) | changes
+        settings = recipe(model, name, **changes).model_dump()
         return {"settings": settings, "data": source, "glove": use_glove and vectors_hash}
 
     count = seeds or (1 if quick else 3)
@@ -110,11 +141,23 @@ def reproduce(
     encoders: list[Json] = [{"encoder": "mask"}, {"encoder": "bag"}]
     if vectors:
         encoders.append({"use_glove": True, "dimension": len(next(iter(vectors.values())))})
-    grid = itertools.product(TIME_TRAVEL, (1, 3, 5), (8, 16, 32), (0.01, 0.001), encoders)
+    grid = list(itertools.product(TIME_TRAVEL, (1, 3, 5), (8, 16, 32), (0.01, 0.001), encoders))
     tried = [run(m, hops=h, batch_size=b, rate=r, **e) for m, h, b, r, e in grid if search]
-    everything = runs + tried
-    results = sweep.run(train_and_test, everything, data, vectors)
-    done = [settings | result for settings, result in zip(everything, results, strict=True)]
+    paper = paper or PaperRuns()
+    random.Random("search").shuffle(grid)
+    theirs = [
+        run(m, "paper", seed=n, epochs=paper.epochs)
+        for n in range(paper.seeds)
+        for m in reversed(HEADLINE)
+    ]
+    sampled = [
+        run(m, "paper", hops=h, batch_size=b, rate=r, epochs=paper.epochs, **e)
+        for m, h, b, r, e in grid[: paper.sample]
+    ]
+    groups = (theirs, sampled, runs, tried)  # The longest first, so that no core waits at the end.
+    keep = None if sweep.scheduler else sweep.folder.resolve().with_name("progress")
+    results = iter(sweep.run(train_and_test, [r for g in groups for r in g], data, vectors, keep))
+    theirs, sampled, done, tried = ([its | next(results) for its in group] for group in groups)
     by_model = {model: done[n * count : (n + 1) * count] for n, model in enumerate(COMPARED)}
     return {
         "data": "generated" if folder is None else folder.resolve().name,
@@ -122,12 +165,15 @@ def reproduce(
         "quick": quick,
         **_analyse(data, by_model),
         "models": {model: list(map(_brief, its)) for model, its in by_model.items()},
-        "search": list(map(_brief, done[len(runs) :])),
+        "search": list(map(_brief, tried)),
+        "paper_recipe": [_brief(its) | {"seconds": its["seconds"]} for its in theirs],
+        "paper_search": list(map(_brief, sampled)),
     }
 
 
 def _brief(result: Json) -> Json:
-    return {name: value for name, value in result.items() if name != "correct"}
+    """Without the time, so that the same settings give the same record."""
+    return {name: value for name, value in result.items() if name not in ("correct", "seconds")}
 
 
 def _analyse(data: Data, by_model: dict[str, list[Json]]) -> Json:

@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 
 from sallyanne.experiments.common import spread, table, write_report
 from sallyanne.experiments.sweep import Json
-from sallyanne.experiments.time_travel import TIME_TRAVEL
+from sallyanne.experiments.time_travel import HEADLINE
 from sallyanne.models.vocabulary import tokens
 
 _COLUMNS = ("all", "memory", "reality", "first_order", "second_order")
@@ -49,7 +49,9 @@ def _parts(results: Json) -> Iterator[str]:
         f" {results['tracker']['accuracy']:.2%}."
     )
     yield "## Table 5: time travel against EntNet"
-    yield _scores(models, ("entnet", *TIME_TRAVEL), _ROWS)
+    yield _scores(models, HEADLINE, _ROWS)
+    if results["paper_recipe"]:
+        yield from _side_by_side(results)
     yield "## Wilcoxon signed-rank test against EntNet"
     yield "Two-tailed, on each question's accuracy over the seeds. The paper has p < 1e-7 for both."
     yield table(
@@ -115,15 +117,65 @@ def _parts(results: Json) -> Iterator[str]:
             for model, runs in models.items()
         ],
     )
-    if results["search"]:
-        yield "## Appendix B: the search"
-        yield "One seed each, best first on validation data. The fast recipe batches stories."
-        ranked = sorted(
-            results["search"], key=lambda r: (r["settings"]["model"], -max(r["validation"]))
-        )
-        yield table(
-            ("Model", "Hops", "Batch", "Rate", "Encoder", "Validation", "Test"), map(_tried, ranked)
-        )
+    for name, title, note in (
+        ("search", "the search", "The fast recipe batches stories."),
+        ("paper_search", "a random sample of the search", "By the paper's recipe."),
+    ):
+        if results[name]:
+            yield f"## Appendix B: {title}"
+            yield f"One seed each, best first on validation data. {note}"
+            ranked = sorted(
+                results[name], key=lambda r: (r["settings"]["model"], -max(r["validation"]))
+            )
+            header = ("Model", "Hops", "Batch", "Rate", "Encoder", "Epochs", "Validation", "Test")
+            yield table(header, map(_tried, ranked))
+
+
+def _side_by_side(results: Json) -> Iterator[str]:
+    def cell(runs: list[Json], row: str) -> str:
+        scores = [run["test"]["table"][row].get("all") for run in runs]
+        return "-" if None in scores else spread([score["accuracy"] for score in scores])
+
+    theirs = {
+        m: [r for r in results["paper_recipe"] if r["settings"]["model"] == m] for m in HEADLINE
+    }
+    yield "## The paper, their recipe here, and ours"
+    yield table(
+        (
+            "Model",
+            "Questions",
+            "Paper",
+            "Their recipe here",
+            "Our recipe" if results["recipe"] == "fast" else "The runs above",
+        ),
+        [
+            (
+                model,
+                row.replace("_", " "),
+                _PAPER[model, row][0],
+                cell(runs, row),
+                cell(results["models"][model], row),
+            )
+            for model, runs in theirs.items()
+            for row in _ROWS
+        ],
+    )
+    yield "Their recipe, each run on one core. The paper trains for 200 epochs."
+    yield table(
+        ("Model", "Seed", "Epochs", "Best epoch", "Last training loss", "Minutes"),
+        [
+            (
+                model,
+                run["settings"]["seed"],
+                len(run["validation"]),
+                max((share, n) for n, share in enumerate(run["validation"], 1))[1],
+                f"{run['last_loss']:.4f}",
+                f"{run['seconds'] / 60:.0f}",
+            )
+            for model, runs in theirs.items()
+            for run in runs
+        ],
+    )
 
 
 def _scores(models: Json, names: tuple[str, ...], rows: tuple[str, ...]) -> str:
@@ -147,7 +199,8 @@ def _tried(run: Json) -> tuple[object, ...]:
     settings = run["settings"]
     chosen = (settings[name] for name in ("model", "hops", "batch_size", "rate"))
     encoder = "GloVe" if run["glove"] else settings["encoder"]
-    return *chosen, encoder, spread([max(run["validation"])]), spread([run["test"]["accuracy"]])
+    scores = (spread([share]) for share in (max(run["validation"]), run["test"]["accuracy"]))
+    return *chosen, encoder, len(run["validation"]), *scores
 
 
 def _probes(results: Json) -> Iterator[str]:

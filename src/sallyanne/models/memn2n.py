@@ -47,7 +47,7 @@ class MemN2N(Network):
             scores = (inputs * u[:, None]).sum(-1)  # Q T
             o, attention = self.recall(batch, hop, u, scores, outputs, kept[batch.story])
             u = (u if self.adjacent else self.between_hops(u)) + o  # (3)
-            u = u if self.linear and self.training else torch.relu(u)
+            u = u if (self.linear and self.training) or not self.settings.relu else torch.relu(u)
             internals.append(attention)
         last = self.words[-1] if self.adjacent else self.answer_words
         assert isinstance(last, nn.Embedding)

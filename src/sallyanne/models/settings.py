@@ -34,6 +34,7 @@ class Settings(BaseModel):
     start: Literal["random", "keyed"] = "random"
     memory_size: int = Field(50, ge=1, le=10_000)
     tying: Literal["adjacent", "layerwise"] = "adjacent"
+    relu: bool = True
     marks: Literal["none", "position", "name"] = "none"
     without: Literal["nothing", "witnesses", "rooms", "product", "recency"] = "nothing"
     width: int = Field(256, ge=1, le=4096)
@@ -75,7 +76,9 @@ RECIPES: dict[str, dict[str, Changes]] = {
         "fast": _SLOTS
         | {"location_steps": "all", "location_weight": 0.6, "epochs": 50, "patience": 0},
     },
-    "memn2n": _MEMORY_NETWORK,
+    "memn2n": _MEMORY_NETWORK
+    # Sukhbaatar et al. have no ReLU, and need a linear start for questions with two facts.
+    | {"babi": _MEMORY | _FAST | {"relu": False, "linear_start": 20, "epochs": 100, "patience": 0}},
     "multi-observer": _MEMORY_NETWORK,
     "relnet": {
         "paper": {"dimension": 32, "memory_size": 20, "rate": 2e-4, "schedule": "constant"},
@@ -90,7 +93,7 @@ RECIPES: dict[str, dict[str, Changes]] = {
 
 
 def recipe(model: str, name: str = "fast", /, **changes: object) -> Settings:
-    """A model's `fast` or `paper` settings, with any changes."""
+    """A model's settings by the named recipe, with any changes."""
     if model not in RECIPES:
         raise SallyanneError(f"There is no model called {model!r}. Use {', '.join(MODELS)}.")
     if name not in RECIPES[model]:

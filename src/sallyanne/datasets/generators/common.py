@@ -69,9 +69,14 @@ class Oracle:
         return write_search(thing, chain), answer, self.belief(thing, answer) if chain else None
 
 
-def setting(default: Value, help: str, opposite: str | None = None) -> Value:
-    """A field of a generator, which the command line offers as an option."""
-    return field(default=default, metadata={"help": help, "opposite": opposite})
+def setting(
+    default: Value, help: str, opposite: str | None = None, *, is_late: bool = False
+) -> Value:
+    """A field of a generator, which the command line offers as an option.
+
+    A manifest names a late one only if it is changed, so that older commands keep their bytes.
+    """
+    return field(default=default, metadata={"help": help, "opposite": opposite, "is_late": is_late})
 
 
 def in_share(index: int, share: float) -> bool:
