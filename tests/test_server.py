@@ -117,6 +117,13 @@ def test_a_bad_request_is_told_why_and_changes_nothing(client, path, body, statu
     assert client.get("/v1/stories").json() == {"stories": []}
 
 
+def test_an_empty_story_can_be_asked_anything(client):
+    client.put(INN, json={})
+    assert client.post(f"{INN}/ask", json={"question": "So?"}).json()["status"] == "unreadable"
+    assert "no line 0" in refusal(client.get(f"{INN}/who-knows?line=0"))[1]
+    assert client.post(f"{INN}/undo").status_code == 422
+
+
 def test_half_an_emoji_spoils_nothing(client):
     body, headers = (
         b'{"speaker": "Ann", "text": "Hi \\ud83d"}',

@@ -197,17 +197,19 @@ def test_a_line_in_doubt_says_why(visit, modelless, monkeypatch):
     )
 
 
-def test_a_question_on_prose_adds_its_topic_to_the_tables(modelless, monkeypatch):
+def test_a_question_on_prose_puts_its_topic_in_the_place_of_a_misread_one(modelless, monkeypatch):
     def topic_play(reading, question):
         both, one = ("Ann", "Bob"), ("Ann",)
         told = [Fact(question, "red", witnesses=both), Fact(question, "blue", witnesses=one)]
         return Play([[event] for event in told], reading.rules)
 
     monkeypatch.setattr("sallyanne.web.timeline.topic_play", topic_play)
-    reading = reading_of(sallyanne.read("Ann and Bob settle on red. Alone, Ann prefers blue."))
+    reading = reading_of(
+        sallyanne.read("Ann and Bob settle on red. Ann moved the wall to the blue.")
+    )
     reading.note("What colour does Bob think the wall will be?")
     (column,) = timeline(reading, [])["facts"]
-    assert "wall" in column["title"] and column["values"] == [None, "red", "blue"]
+    assert "colour" in column["title"] and column["values"] == [None, "red", "blue"]
     assert (column["beliefs"]["0"], column["beliefs"]["1"]) == ([1, 1, 2, 2], [1, 1])
 
 

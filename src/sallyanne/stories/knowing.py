@@ -71,7 +71,8 @@ def answer_topic(reading: Reading, question: TopicQuestion) -> Answer:
 def _mentions(reading: Reading, topic: str | int) -> dict[int, list[Part]]:
     """The lines that tell of a topic, each with its parts that do."""
     if isinstance(topic, int):
-        if not 1 <= topic <= (count := len(reading.entries)):
+        count = len(reading.entries)
+        if not 1 <= topic <= count:
             raise SallyanneError(f"There is no line {topic}. The story has lines 1 to {count}.")
         passages, speaker = Parts(reading).passages(topic), reading.line(topic).speaker
         parts = [part for passage in passages for part in passage.parts]

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from sallyanne.english.topics import value_in
+from sallyanne.errors import UnreadableError
 from sallyanne.minds import events
 from sallyanne.minds.findings import Finding
 from sallyanne.minds.play import Play
@@ -32,7 +33,8 @@ class Thread:
     ) -> None:
         """`extras` are named in the story, but were not taken for people until this question."""
         self.name, self._reading, self.people = name, reading, (*reading.people, *extras)
-        numbered = reading.passages()
+        if not (numbered := reading.passages()):
+            raise UnreadableError("The story has no words yet. Add a line to it.")
         passages = [each for _, each in numbered]
         passages = _following(extras, passages, reading.people) if extras else passages
         self.asked: Asked = bearings(query, passages, self.people)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from sallyanne.english.frames import frame_of
 from sallyanne.english.words import is_plural
 from sallyanne.english.writer import write_state
 from sallyanne.minds.events import SetState
@@ -22,6 +23,18 @@ def suggested(history: History, people: Sequence[str], facts: Sequence[Fact]) ->
             found.append(((True, True, -len(missed)), f"What did {_the(name)} miss?"))
     ordered = (text for _, text in sorted(found, key=lambda each: each[0]))
     return list(dict.fromkeys(ordered))[:_MOST]
+
+
+def follow_ups(question: str) -> list[str]:
+    """What people ask next, having asked what someone thinks."""
+    frame = frame_of(question)
+    first, *rest = (frame.phrase or "-").split()
+    # The frame of "look for the keys" is "where the keys is", which is no phrase to repeat.
+    is_verbatim = bool(rest) and question.rstrip("?. ").endswith(rest[-1])
+    is_open = first.lower().startswith(("wh", "how"))
+    if not (frame.chain and frame.asks == "value" and is_open and is_verbatim):
+        return []
+    return [f"Who is wrong about {first.lower()} {' '.join(rest)}?"]
 
 
 def _about(history: History, people: Sequence[str], fact: Fact) -> Iterator[tuple[Rank, str]]:

@@ -14,7 +14,7 @@ from sallyanne.stories.knowing import who_knows
 from sallyanne.stories.reading import Reading
 from sallyanne.stories.topical import topic_play
 from sallyanne.web.lanes import lanes
-from sallyanne.web.suggesting import suggested
+from sallyanne.web.suggesting import follow_ups, suggested
 from sallyanne.web.tables import Beliefs, Json
 
 MOST_PEOPLE, MOST_FACTS = 24, 40
@@ -35,6 +35,9 @@ def timeline(reading: Reading, questions: Sequence[str], most: int | None = None
         question["fact"] = None if "error" in question else columns.of(question["text"])
     for text in reversed(reading.asked):
         columns.of(text)
+    if columns.renamed:
+        offered = suggested(history, people, [f for f in facts if f not in columns.renamed])
+    further = follow_ups(questions[-1]) if questions and asked[-1]["fact"] is not None else []
     problems = reading.play.staging.problems if reading.exact else ()
     return lanes(reading, people) | {
         "people": people,
@@ -44,7 +47,7 @@ def timeline(reading: Reading, questions: Sequence[str], most: int | None = None
         "facts": columns.beliefs,
         "topics": [{"title": topic, "since": since} for topic, since in columns.heard.items()],
         "questions": [each for each in asked if questions or "error" not in each],
-        "suggested": offered,
+        "suggested": [*further, *offered],
         "left_out": {"people": len(cast) - len(people), "facts": len(every) - len(facts)},
     }
 
@@ -57,6 +60,7 @@ class _Columns:
         self.beliefs = Beliefs(reading.play, people, facts).changes()
         self.heard: dict[str, list[tuple[str, int]]] = {}
         """For "Who knows about the ferry?", the line at which each person first heard of it."""
+        self.renamed: list[Fact] = []
         self._estimated: dict[int | frozenset[str], int] = {}
 
     def of(self, text: str) -> int | None:
@@ -83,12 +87,25 @@ class _Columns:
             (column,) = Beliefs(play, self._people, [Topic(text)]).changes()
             if not column["values"][1:]:
                 return index
-            if index is None:
-                index = len(self.beliefs)
-                self.beliefs.append({"title": phrase})
-            self.beliefs[index] = column | {"title": self.beliefs[index]["title"]}
+            column["title"] = phrase if index is None else self.beliefs[index]["title"]
+            index = self._twin(phrase, column) if index is None else index
+            self.beliefs[index : index + 1] = [column]
             self._estimated[key] = index
         return self._estimated[key]
+
+    def _twin(self, phrase: str, column: Json) -> int:
+        """The index of the same topic under a worse name, as when "moved the party to Saturday"
+        was read as giving its place. With none, the next that is free."""
+        for index, fact in enumerate(() if self._reading.exact else self._facts):
+            is_named = content(fact.thing) <= content(phrase) and fact not in self.renamed
+            if is_named and _truth(self.beliefs[index]) == _truth(column):
+                self.renamed.append(fact)
+                return index
+        return len(self.beliefs)
+
+
+def _truth(column: Json) -> object:
+    return column["values"][column["beliefs"].get("", [0])[-1]]
 
 
 def _understood(reading: Reading, text: str) -> Question | None:
