@@ -1,4 +1,4 @@
-"""Other programs' logs. The specimens are our own, in their layouts."""
+"""Other programs' logs. The specimens are our own, in their layouts, and model-labelled."""
 
 import json
 import runpy

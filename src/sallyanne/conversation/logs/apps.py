@@ -9,7 +9,7 @@ from sallyanne.conversation.logs.records import Record, Roster, in_group, listed
 _STAMP = (
     r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}\.?(,?) +\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[ap]\.?\s?m\.?)?"
 )
-_WHATSAPP = re.compile(rf"^\s*\u200e?(?:\[{_STAMP}\]|{_STAMP} [-\u2013]) ", re.I | re.M)
+_WHATSAPP = re.compile(rf"^ *\u200e?(?:\[{_STAMP}\]|{_STAMP} [-\u2013]) ", re.I | re.M)
 _SENDER = re.compile(r"([^:\n\"\u201c]{1,80}):(?:\s(.*)|$)", re.S)
 _CHANGE = re.compile(
     r"(?P<leaves>.+) (?:left|was removed|were removed)"
