@@ -40,8 +40,10 @@ def key(name: str) -> str:
 
 
 def bears(sentence: str) -> bool:
-    """Whether it may bear on a story's people or things without naming any of them."""
-    return '"' in sentence or not BEARING.isdisjoint(re.findall(r"\w+", sentence.lower()))
+    """Whether it may bear on a story's people or things without naming any of them, as any
+    text may that is not plainly English."""
+    words = re.findall(r"\w+", sentence.lower())
+    return '"' in sentence or GRAMMAR.isdisjoint(words) or not BEARING.isdisjoint(words)
 
 
 def listed(names: Sequence[str]) -> str:
