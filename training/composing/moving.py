@@ -34,7 +34,6 @@ class _Plot:
         """False once a newcomer would see that something has changed, which no mark records."""
         self.covert: list[Person] = []
         """Those who are secretly watching or not attending: what else they take in is unclear."""
-        self.spoken = False
 
     def unfold(self) -> None:
         draft, scene, rng = self.draft, self.scene, self.rng
@@ -59,7 +58,7 @@ class _Plot:
         for thing in self.things:
             draft.topics.append(thing.place)
             carried = len({mark.value for mark in thing.room.marks}) > 1
-            if not self.spoken and (carried or draft.chance(0.25)):
+            if carried or draft.chance(0.3):
                 draft.topics.append(thing.room)
 
     def _thing(self) -> Thing:
@@ -217,12 +216,14 @@ class _Plot:
             beat = "announce"
         spies = scene.outside[:1] if beat in ("tell", "lie") and company is scene.present else []
         spies = [spy for spy in spies if spy not in thing.knowers and draft.chance(0.5)]
-        claim = Claim(speaker.name, Place(thing.name, at), names(audience), secret=names(spies))
+        room = scene.room if is_false else thing.room.marks[-1].value
+        said = Place(thing.name, at, None if at == room else room)
+        claim = Claim(speaker.name, said, names(audience), secret=names(spies))
         part = draft.add(beat, claim, A=speaker, B=hearer, x=thing.name, c=at)
-        thing.place.marks.append(Mark(part, at, None if "reveal" in beat else speaker.name))
+        for topic, value in ((thing.place, at), (thing.room, room)):
+            topic.marks.append(Mark(part, value, None if "reveal" in beat else speaker.name))
         for spy in spies:
             draft.remark("overheard", [spy], A=speaker, B=hearer, C=spy)
             scene.outside.remove(spy)
             scene.far.append(spy)
         thing.knowers += [] if is_false else audience + spies
-        self.spoken = True

@@ -1,8 +1,8 @@
 """The plots that are not about where a thing is: what a container holds, and a thing's state."""
 
 from sallyanne.minds.events import Arrive, Claim, Label, Leave, Look, Place, SetState
-from sallyanne.minds.questions import Condition, Contents
-from training.composing.draft import Draft, Mark, Topic
+from sallyanne.minds.questions import Condition, Contents, Labelled
+from training.composing.draft import Draft, Mark, Topic, names
 from training.composing.phrasings import inflect, words
 from training.composing.scene import Scene
 from training.composing.wording import Person
@@ -16,15 +16,21 @@ def labelled(draft: Draft) -> None:
     draft.topics.append(topic)
     marks = topic.marks
     marks.append(Mark(draft.add("contents", Place(holds, box, room), m=holds, c=box), holds))
-    marks.append(Mark(draft.add("label", Label(box, says), c=box, n=says), says, "-"))
+    people = [draft.person() for _ in range(draft.rng.choice((2, 2, 3)))]
+    # Whoever comes upon the container sees its label, whether or not the story says so.
+    label = draft.add("label", Label(box, says, onlookers=names(people)), c=box, n=says)
+    marks.append(Mark(label, says, "-"))
+    if draft.chance(0.3):
+        wording = f"what the label on the {box} says", Labelled(box), topic.slots
+        draft.topics.append(Topic("label", *wording, [Mark(label, says)]))
     present: list[Person] = []
     gone: list[Person] = []
-    for left in reversed(range(draft.rng.choice((2, 2, 3)))):
-        person = draft.person()
+    for left, person in zip(reversed(range(len(people))), people, strict=True):
         draft.add("find container", Arrive(person.name, room), A=person, r=room, c=box)
         present.append(person)
-        part = draft.add("read", Look(person.name, box, inside=False), A=person, c=box)
-        marks.append(Mark(part, says, "-"))
+        if draft.chance(0.4):
+            part = draft.add("read", Look(person.name, box, inside=False), A=person, c=box)
+            marks.append(Mark(part, says, "-"))
         if looks := draft.chance(0.45):
             # With company, it would be unclear who else saw inside.
             for other in present[:-1]:

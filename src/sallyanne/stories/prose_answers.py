@@ -62,7 +62,11 @@ def _worded(
 ) -> tuple[Answer, float]:
     thread, question = posed.thread, posed.question
     finding = find(play.history, question)
-    landing, chances = thread.landing(finding, taken), _chances(thread, question, question.chain)
+    chances = _chances(thread, question, question.chain)
+    if finding.line is None and question.chain and posed.form == "value":
+        thread.grant(question.chain, chances, taken)
+        finding = find(thread.play(taken).history, question)
+    landing = thread.landing(finding, taken)
     chances.append(1 - sum(chances))
     at = len(chances) - 1 if landing is None else landing
     outcomes = [*(each.outcome for each in thread.bearings), thread.asked.nothing]

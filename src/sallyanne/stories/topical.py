@@ -23,6 +23,7 @@ from sallyanne.stories.reading import Reading
 
 _LIKELY, _LEAST = 0.5, 0.1
 """A part bears if it is likelier than the first. Failing any, the best one need pass the second."""
+_GRANTED = 0.1
 
 
 class Thread:
@@ -38,6 +39,7 @@ class Thread:
         passages = [each for _, each in numbered]
         passages = _following(extras, passages, reading.people) if extras else passages
         self.asked: Asked = bearings(query, passages, self.people)
+        self.granted: dict[int, Part] = {}
         self.bearings = _spelled_alike(self.asked.bearings)
         self.lines = [numbered[each.passage][0] for each in self.bearings]
         self.parts = [passages[each.passage].parts[each.part] for each in self.bearings]
@@ -52,7 +54,8 @@ class Thread:
         lines: list[list[events.Event]] = [[] for _ in self._reading.entries]
         lines[0].append(events.Aside(self.people, witnesses=()))
         for n in taken:
-            lines[self.lines[n] - 1].append(_event(self.name, self.bearings[n], self.parts[n]))
+            part = self.granted.get(n, self.parts[n])
+            lines[self.lines[n] - 1].append(_event(self.name, self.bearings[n], part))
         return Play(lines, self._reading.rules)
 
     def proposition(self) -> events.Fact:
@@ -61,6 +64,17 @@ class Thread:
         value = max(true, key=lambda each: each.chance).value if true else self.name
         self.bearings = [replace(b, value=value) if b in true else b for b in self.bearings]
         return events.Fact(self.name, value)
+
+    def grant(self, chain: Sequence[str], chances: Sequence[float], taken: Sequence[int]) -> None:
+        """To ask what someone believes is evidence that they have a belief. So for a chain that has
+        none, a part that it may well have witnessed is taken to be witnessed, though as unsurely."""
+        best = max(taken, key=chances.__getitem__)
+        if chances[best] >= _GRANTED:
+            part = self.parts[best]
+            secret = {*part.secret} - {*chain[1:]}
+            added = [name for name in chain if name not in (*part.witnesses, *secret)]
+            distracted = tuple(name for name in part.distracted if name not in chain)
+            self.granted[best] = Part(part.text, (*part.witnesses, *added), (*secret,), distracted)
 
     def landing(self, finding: Finding, taken: Sequence[int]) -> int | None:
         """The index of the bearing that the tracker went back to."""
