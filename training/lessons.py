@@ -11,16 +11,19 @@ from training.composing import compose
 from training.examples import Asked, Example, lines
 from training.marks import MarkedStory, Topic
 from training.network import Lesson
-from training.varying import renamed, spliced
+from training.varying import overheard, renamed, spliced
 
 HERE = Path(__file__).parent
 HELD_OUT = re.compile(r"fresh-.*|(?:facts|things|long|talk)-6")
 """The files on which settings are chosen and doubt is calibrated."""
-_SPLICED = 0.4
+_SPLICED, _OVERHEARD = 0.3, 0.25
 _NO_ANSWER = (
     "Why did {} do it?",
     "How does {} feel?",
+    "Why did {} move it?",
     "How old is {}?",
+    "Who is {}'s dentist?",
+    "Where will {} look for the trombone?",
     "What is {}'s favourite colour?",
     "Where does {} think the elephant is?",
     "What does {} believe the capital of Peru is?",
@@ -75,7 +78,9 @@ class Teacher:
         other = next(filter(_is_spliceable, rng.choices(self._stories, k=20)), None)
         if other and _is_spliceable(story) and rng.random() < _SPLICED:
             story = spliced(story, other, rng)
-        count = len(lines(story))
+        count = len(own := lines(story))
+        if sum(bool(line.speaker) for line in own) > count / 2 and rng.random() < _OVERHEARD:
+            story = overheard(story, "Unnamed")
         is_cut = count > 9 and rng.random() < 0.15
         example = Example(story, rng.randrange(count // 2) if is_cut else 0)
         if len(topics := _topics(story)) > 1:
@@ -92,10 +97,10 @@ class Teacher:
         roll = rng.random()
         if roll < 0.05:
             return example.ask_topic(question)
-        if roll < 0.09:  # A question about something that this story never mentions.
+        if roll < 0.1:  # A question about something that this story never mentions.
             other = rng.choice([s for s in rng.sample(self._stories, 9) if s.questions])
             strange = rng.choice(other.questions)
-            text = marks.MENTION.sub("", strange.text) if roll > 0.058 else rng.choice(_NO_ANSWER)
+            text = marks.MENTION.sub("", strange.text) if roll > 0.065 else rng.choice(_NO_ANSWER)
             for name in other.people:
                 text = re.sub(rf"\b{re.escape(name)}\b", "{}", text)
             text = re.sub("{}", lambda _: rng.choice(story.people), text)

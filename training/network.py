@@ -68,7 +68,8 @@ class Network(nn.Module):
         seen = np.isin(stances, (1, 2))
         is_chat = any(passage.speaker for passage in window.passages)
         there = [person for person, row in zip(people, seen, strict=True) if row[0]]
-        cast = there if rng.random() < (0.5 if is_chat else 0.1) else []
+        is_told = rng.random() < (0.5 if is_chat else 0.1) or not names.sum(0).all()
+        cast = there if is_told else []
 
         # At times the witnesses of the first clauses are given, as in a later window of a story.
         is_given = rng.random() < (0.4 if is_chat else 0.15)

@@ -11,6 +11,11 @@ from training.marks import MENTION, MarkedQuestion, MarkedStory, Topic
 
 _LEANS = re.compile(r"^(?:\S+ ){0,3}(?:s?he|they|her|his)\b|\b(?:it|them|this)\b", re.IGNORECASE)
 """A sentence that leans on the one before, so that nothing may come between them."""
+_ASIDE = re.compile(
+    r"whisper|murmur|mutter|mouth|hiss|quiet|softly|private|aside|breath|\b(?:ear|low|only|DM)\b"
+    r"|[(*\[]to |lean|lower|text|note|signs",
+    re.IGNORECASE,
+)
 
 
 def renamed(story: MarkedStory, names: Mapping[str, Sequence[str]], rng: Random) -> MarkedStory:
@@ -24,6 +29,21 @@ def renamed(story: MarkedStory, names: Mapping[str, Sequence[str]], rng: Random)
             if fits and is_free and re.fullmatch("[A-Z][a-z]+", name):
                 new_names[name] = new
     return _recast(story, new_names)
+
+
+def overheard(story: MarkedStory, name: str) -> MarkedStory:
+    """A chat with one more person, who is there throughout and is never named.
+
+    A host's cast often has such people. They miss what is said aside, or that only one witnesses.
+    """
+    parts, is_aside = [], False
+    for part, before in zip(story.parts, [story.parts[0], *story.parts], strict=False):
+        is_narrow = len(part.open) < len(story.people)
+        is_reply = is_aside and part.open == before.open
+        is_aside = is_narrow and bool(_ASIDE.search(part.text) or len(part.open) < 2)
+        heard = part.open if is_aside or is_reply else part.open | {name}
+        parts.append(replace(part, open=heard))
+    return replace(story, people=[*story.people, name], parts=parts)
 
 
 def spliced(story: MarkedStory, other: MarkedStory, rng: Random) -> MarkedStory:

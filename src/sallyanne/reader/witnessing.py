@@ -122,11 +122,16 @@ def _read(
 
 
 def _is_foreign(text: str) -> bool:
-    """The network knows only English, and does not know that. Other words break into pieces."""
-    words = [word for word in text.split() if word.islower() or not word.isascii()]
-    has_grammar = any(word in GRAMMAR and word[1:] for word in words)
-    tokens = Tokens(re.sub(r"[^\w ]", "", " ".join(words))).ids[1:-1]
-    return not has_grammar and len(tokens) > 2 + 1.5 * len(words)
+    """The network knows only English, and does not know that. Other text has none of its
+    little words, and is long for that, or in other letters, or breaks into many tokens."""
+    words = re.findall(r"[^\W\d]+", text)
+    common = [word for word in words if not word.istitle()]
+    if any(word.lower() in GRAMMAR and word[1:] for word in words):
+        return False
+    if len(common) > 5 or not "".join(common).isascii():
+        return True
+    rates = ((len(Tokens(" ".join(each)).ids) - 2) / len(each) for each in (words, common))
+    return len(common) > 1 and min(rates) > 1.5
 
 
 def _first_part_of(person: str, parts: list[list[Part]], named: dict[str, int], start: int) -> int:

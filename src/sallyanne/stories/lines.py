@@ -252,7 +252,7 @@ class Teller:
             elif not is_corrected and piece.audience is not None:
                 audience = self._with_doers(piece.audience, part.events)
                 part = Part(part.text, audience, events=part.events, idle=part.idle)
-            self._line.is_unread |= any(doubt > UNSURE for doubt in part.doubts.values())
+            self._line.is_unread |= is_unsure(part)
             scene.meet((*part.witnesses, *part.secret, *part.distracted))
             final.append(part)
         there = {p for part in final for p in (*part.witnesses, *part.secret, *part.distracted)}
@@ -285,6 +285,10 @@ class Teller:
         is_for_all = piece.is_for_all and all(part.witnesses == piece.audience for part in parts)
         barred = tuple(person for person in there if person in piece.barred)
         line.told.append(Told(passage, None, is_read, is_for_all, barred))
+
+
+def is_unsure(part: Part) -> bool:
+    return any(doubt > UNSURE for doubt in part.doubts.values())
 
 
 def _uneventful(part: Part, speaker: str | None, line: int) -> Event:

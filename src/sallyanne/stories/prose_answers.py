@@ -6,6 +6,7 @@ from math import prod
 
 from sallyanne.answers import Answer, answer, choose, named_choice
 from sallyanne.english.explain import explain
+from sallyanne.english.frames import frame_of
 from sallyanne.english.words import key
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.findings import find
@@ -13,11 +14,16 @@ from sallyanne.minds.play import Play
 from sallyanne.minds.questions import AfterLine, Beginning, Question, Topic
 from sallyanne.reader.bearings import FAINT, Outcome
 from sallyanne.reader.chances import calibrated, covered
+from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import SURE
 from sallyanne.stories.doubting import TOSS_UP, doubted, unsure_of
 from sallyanne.stories.prose_questions import Posed, pose
 from sallyanne.stories.reading import Reading
-from sallyanne.stories.topical import Thread
+from sallyanne.stories.topical import LEAST, Thread
+
+_LIGHT = "will would really actually next now expect say believe think"
+_STRANGE = 0.5
+"""How likely a part must be to bear on a question that shares no word with the story."""
 
 
 class SilentStoryError(UnreadableError):
@@ -44,7 +50,8 @@ def weigh(
     if really:
         question = Question(question.fact, (), question.when)
     # Choices say that the story has an answer, so a fainter sign of it will do.
-    if not (taken := thread.taken(FAINT) if choices else thread.taken()):
+    least = FAINT if choices else _STRANGE if _is_strange(reading, text) else LEAST
+    if not (taken := thread.taken(least)):
         raise SilentStoryError("I find nothing on that in the story. Try the story's own words.")
     play = thread.play(taken)
     if posed.form == "other":
@@ -55,6 +62,12 @@ def weigh(
         found, chance = _worded(posed._replace(question=question), play, taken, choices or ())
         chains = [question.chain]
     return found, posed.form, chance * posed.chance, _most_in_doubt(thread, chains, found.line)
+
+
+def _is_strange(reading: Reading, text: str) -> bool:
+    """Whether the question names its topic only in words that the story never uses."""
+    wanted = content(frame_of(text).phrase or "") - content(" ".join([*reading.people, _LIGHT]))
+    return bool(wanted) and all(wanted.isdisjoint(content(str(line))) for line in reading.entries)
 
 
 def _worded(

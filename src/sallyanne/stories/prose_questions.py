@@ -21,8 +21,8 @@ _OF_ONE_MIND = ("value", "knows", "knows that", "thinks", "was told")
 _PRONOUN = re.compile("s?he|they|it|we|you|everyone|anyone", re.I)
 _READ_AGAIN = 6000
 """A story of more characters is not read again for the sake of one question."""
-_UNPLACED = 0.7
-"""The chance that a time which cannot be found in the story makes no difference."""
+_UNSAID = 0.7
+"""The chance of guessing a topic that goes unnamed, or a time that the story does not name."""
 
 
 class Posed(NamedTuple):
@@ -59,23 +59,27 @@ def pose(reading: Reading, text: str, choices: tuple[str, ...]) -> Posed:
         when = when if frame.time and "line" in frame.time.kind else Beginning()
     chain, chance = _chain(thread, known)
     form: Form = "choices" if choices else "yes or no" if asked.is_yes_or_no else "value"
-    chance *= _UNPLACED if is_unplaced else 1
+    chance *= _UNSAID if is_unplaced else 1
     return Posed(thread, Question(Topic(text), chain, when), form, chance, frame.negated)
 
 
 def _other(reading: Reading, frame: Frame, text: str, known: list[str | None], when: When) -> Posed:
     """Who knows, who lied, why and the like, which the tracker works out from the topic alone."""
-    if not (phrase := frame.phrase or _latest_topic(reading)):
-        raise UnreadableError("About what? Name it, as in 'Who is wrong about where the key is?'.")
-    is_stated = frame.asks.endswith(("thinks", "that")) or is_statement(phrase)
-    if is_stated:
-        query = Query(_plainly(frame.chain or reading.people[:1], "think", phrase))
+    phrase, someone = frame.phrase or text, frame.chain or reading.people[:1]
+    is_stated = bool(frame.phrase) and (
+        frame.asks.endswith(("thinks", "that")) or is_statement(phrase)
+    )
+    if frame.phrase is None:
+        query = Query(f"What does {(*someone, 'anyone')[0]} believe?")
+    elif is_stated or is_open(phrase):
+        query = Query(_plainly(someone, "think" if is_stated else "know", phrase))
     else:
-        query = Query(text) if frame.asks == "knows" and not frame.negated else Query.topic(phrase)
+        query = Query.topic(phrase)
     thread = Thread(reading, query, phrase)
-    chain, chance = tuple(filter(None, known)), 1.0
+    chain, chance = tuple(filter(None, known)), 1.0 if frame.phrase else _UNSAID
     if None in known:
-        chain, chance = _chain(Thread(reading, Query(text), text), known)
+        chain, sure = _chain(Thread(reading, Query(text), text), known)
+        chance *= sure
     other = frame.other and _person(reading, frame.other)
     if len(chain) != len(known) or (frame.other and not other):
         raise UnreadableError("I cannot tell whom the question is about. Use their names.")
@@ -86,11 +90,6 @@ def _other(reading: Reading, frame: Frame, text: str, known: list[str | None], w
     fact = thread.proposition() if is_stated else Topic(phrase)
     question = Question(fact, chain, when, frame.asks, frame.negated, other)
     return Posed(thread, question, "other", chance)
-
-
-def _latest_topic(reading: Reading) -> str | None:
-    phrases = (frame_of(question).phrase for question in reversed(reading.asked))
-    return next((phrase for phrase in phrases if phrase and not is_statement(phrase)), None)
 
 
 def _plainly(chain: tuple[str, ...], verb: str, phrase: str | None) -> str:

@@ -15,7 +15,7 @@ from sallyanne.reader.parts import Passage
 from sallyanne.stories.editing import LOOK_BACK, stale
 from sallyanne.stories.entries import Entry
 from sallyanne.stories.estimating import READERS, estimates, shown
-from sallyanne.stories.lines import Line, Teller
+from sallyanne.stories.lines import Line, Teller, is_unsure
 from sallyanne.stories.patterned import Patterned
 
 _REACH = 12
@@ -172,7 +172,7 @@ class Script:
         for index in indexes:
             entry = self._entries[index]
             if (found := entry.estimate) and not (
-                found.people or any(p.events for p in found.parts)
+                found.people or any(p.events or is_unsure(p) for p in found.parts)
             ):
                 parts = tuple(replace(part, idle=True) for part in found.parts)
                 self._entries[index] = replace(entry, estimate=replace(found, parts=parts))

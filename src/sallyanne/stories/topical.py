@@ -21,7 +21,7 @@ from sallyanne.reader.parts import Part, Passage, part_at
 from sallyanne.reader.windows import Query
 from sallyanne.stories.reading import Reading
 
-_LIKELY, _LEAST = 0.5, 0.1
+_LIKELY, LEAST = 0.5, 0.1
 """A part bears if it is likelier than the first. Failing any, the best one need pass the second."""
 _GRANTED = 0.1
 
@@ -44,7 +44,7 @@ class Thread:
         self.lines = [numbered[each.passage][0] for each in self.bearings]
         self.parts = [passages[each.passage].parts[each.part] for each in self.bearings]
 
-    def taken(self, least: float = _LEAST) -> list[int]:
+    def taken(self, least: float = LEAST) -> list[int]:
         """The indexes of the bearings that the tracker is given."""
         best = max((each.chance for each in self.bearings), default=0)
         bar = max(least, min(_LIKELY, best))
