@@ -23,6 +23,7 @@ _SMALL_CAST = 12
 _READ_AGAIN = 2
 """The next window reads this many passages anew, as what follows may change who witnessed them."""
 _IDLE, _FAINT = 0.9, 0.25
+_LITTLE = re.compile(r"\b(?:of|like|and|for|by)\b|'[st]\b")
 _UNREAD = 0.51
 """Worse than a toss-up, which the network itself never is."""
 
@@ -126,7 +127,7 @@ def _is_foreign(text: str) -> bool:
     little words, and is long for that, or in other letters, or breaks into many tokens."""
     words = re.findall(r"[^\W\d]+", text)
     common = [word for word in words if not word.istitle()]
-    if any(word.lower() in GRAMMAR and word[1:] for word in words):
+    if _LITTLE.search(text) or any(word.lower() in GRAMMAR and word[1:] for word in words):
         return False
     if len(common) > 5 or not "".join(common).isascii():
         return True

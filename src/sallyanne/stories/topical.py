@@ -66,8 +66,8 @@ class Thread:
         return events.Fact(self.name, value)
 
     def grant(self, chain: Sequence[str], chances: Sequence[float], taken: Sequence[int]) -> None:
-        """To ask what someone believes is evidence that they have a belief. So for a chain that has
-        none, a part that it may well have witnessed is taken to be witnessed, though as unsurely."""
+        """To ask what someone believes is evidence that they have a belief. So a chain that has
+        none is given a part that it may well have witnessed. The doubt of that still counts."""
         best = max(taken, key=chances.__getitem__)
         if chances[best] >= _GRANTED:
             part = self.parts[best]
