@@ -72,6 +72,11 @@ def test_every_command_opens_it(run, write, tmp_path, name):
     assert run("export", path, "--to", "lm-eval", "-o", tmp_path / "tasks").status == 0
 
 
+def test_no_row_of_a_table_without_a_header_is_taken_for_a_title(write):
+    text = FILES["bigtom.csv"].replace(f"{RIGHT};{WRONG}", "tin;sack") + FILES["bigtom.csv"]
+    assert [item.answer for item in load(write("a.csv", text)).items] == ["tin", RIGHT]
+
+
 def test_the_balanced_tomi_has_its_rules_and_marks(write):
     (item,) = load(write("a.jsonl", FILES["balanced.jsonl"])).items
     assert (item.rules, item.belief, len(item.sentences)) == ("tomi", "false", 6)

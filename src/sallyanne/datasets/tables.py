@@ -34,17 +34,13 @@ def header(lines: Sequence[str], fits: Callable[[list[str]], object]) -> Header 
 
 def headless(lines: Sequence[str], names: list[str]) -> Header | None:
     """For a table with no header, whose rows hold a story, a question and then whole sentences."""
-    for number, line in enumerate(lines):
-        for delimiter in ";,\t":
-            cells = [
-                cell.strip()
-                for cell in next(csv.reader([line[: limits.LINE]], delimiter=delimiter))
-            ]
-            if len(cells) == len(names) and all(cells):
-                if cells[1].endswith("?") and all(map(_SENTENCE.fullmatch, cells[2:])):
-                    return Header(number, delimiter, names)
-                if not any(" " in cell for cell in cells):
-                    return None  # It has a header after all, which we do not know.
+    for delimiter in ";,\t":
+        cut = (next(csv.reader([line[: limits.LINE]], delimiter=delimiter)) for line in lines)
+        rows = {at: [cell.strip() for cell in cells] for at, cells in enumerate(cut)}
+        rows = {at: cells for at, cells in rows.items() if len(cells) == len(names) and all(cells)}
+        is_asked = bool(rows) and rows[min(rows)][1].endswith("?")  # Or else it is a header.
+        if is_asked and any(all(map(_SENTENCE.fullmatch, cells[2:])) for cells in rows.values()):
+            return Header(min(rows), delimiter, names)
     return None
 
 

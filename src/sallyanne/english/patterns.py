@@ -128,6 +128,8 @@ def _keyword(form: str) -> re.Pattern[str]:
             parts.append("")
         else:
             parts[-1] += token
+    # A search that opens with something optional has to be tried at every letter.
+    parts = [re.sub(r"^(?:\([^()]*\)\?|,\?)+", "", part) for part in parts]
     fixed = [part for part in parts if re.fullmatch(part, "") is None]
     return re.compile(max(fixed, key=len, default=""))
 
