@@ -36,8 +36,8 @@ def headless(lines: Sequence[str], names: list[str]) -> Header | None:
     """For a table with no header, whose rows hold a story, a question and then whole sentences."""
     for delimiter in ";,\t":
         cut = (next(csv.reader([line[: limits.LINE]], delimiter=delimiter)) for line in lines)
-        rows = {at: [cell.strip() for cell in cells] for at, cells in enumerate(cut)}
-        rows = {at: cells for at, cells in rows.items() if len(cells) == len(names) and all(cells)}
+        rows = {at: [cell.strip() for cell in cells if cell] for at, cells in enumerate(cut)}
+        rows = {at: cells for at, cells in rows.items() if len(cells) == len(names)}
         is_asked = bool(rows) and rows[min(rows)][1].endswith("?")  # Or else it is a header.
         if is_asked and any(all(map(_SENTENCE.fullmatch, cells[2:])) for cells in rows.values()):
             return Header(min(rows), delimiter, names)

@@ -155,6 +155,7 @@ class _Episode(NamedTuple):
             return Believe(sally, Place(thing, place)), sentence
 
         places = Move(sally, thing, first), f"{sally} placed the {thing} in the {first}."
+        events: tuple[Event, ...]
         events = Leave(sally, room), Move(anne, thing, second), Arrive(sally, room)
         leaves, moves, returns = ((event, write_event(event)) for event in events)
         if false:
