@@ -1,17 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
-STORY := examples/flatmates.txt
+STORY := examples/dinner.txt
 
 .PHONY: demo serve test reader wheel
 
 demo: .venv/.core
-	@echo "Where will Nadia look for the key? ($(STORY))"
-	@$(BIN)/sallyanne ask $(STORY) "Where will Nadia look for the key?"
+	@echo "What time will Maya arrive? ($(STORY))"
+	@$(BIN)/sallyanne ask $(STORY) "What time will Maya arrive?"
 	@for question in \
-	    "Where is the key really?" \
-	    "Where does Tom think Nadia will look for the key?" \
-	    "Where does Tom think Priya thinks the key is?" \
-	    "Who knows where the key is?"; do \
+	    "When is the dinner really?" \
+	    "When does Maya think Owen will turn up?" \
+	    "Who knows when the dinner is?"; do \
 	    printf '\n%s\n' "$$question"; $(BIN)/sallyanne ask $(STORY) "$$question" | cat; done
 
 serve: .venv/.serve

@@ -51,7 +51,7 @@ def _answer(
 ) -> Answer:
     """The topic is one of the story's events if those are beyond doubt, and else the reader's."""
     refusal = None
-    if _is_for_events(reading, text):
+    if is_for_events(reading, text):
         try:
             return _by_events(reading, text, choices, really, notes)
         except UnreadableError as error:
@@ -81,7 +81,7 @@ def _answer(
     return _by_events(reading, text, choices, really, notes)
 
 
-def _is_for_events(reading: Reading, text: str) -> bool:
+def is_for_events(reading: Reading, text: str) -> bool:
     """Whether the events are exact, or the user has given those that the question is about."""
     if reading.exact or frame_of(text).missed:
         return True
