@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+import sallyanne
 from sallyanne.datasets.loading import load
 
 LINES = ["Una entered the shed.", "Rex entered the shed.", "The awl is in the tin."]
@@ -124,3 +125,14 @@ def test_any_other_table_opens_with_columns(run, write, tmp_path):
         assert run("eval", out, *columns, "--json").json["accuracy"] == 1
         assert "text" in run("eval", path, "--columns", "story=text,question=query").err
     assert "The roles are" in run("eval", path, "--columns", "tale=story").err
+
+
+def test_whether_a_thing_is_in_its_first_place_is_asked_of_prose_in_two_steps(fake, monkeypatch):
+    def place(reading, text, choices, really):
+        answer = "sack" if "Bob" in text else "tin"
+        return sallyanne.Answer(answer=answer, status="answered", rules="everyday")
+
+    monkeypatch.setattr("sallyanne.stories.prose_answers.ask", place)
+    story = sallyanne.read("Ann put the awl in the tin; Ann left. Bob slips the awl into the sack.")
+    asked = "From {}'s perspective, is the awl in its initial location?"
+    assert [story.ask(asked.format(name)).answer for name in ("Ann", "Bob")] == ["yes", "no"]

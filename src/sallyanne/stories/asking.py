@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sallyanne import limits
-from sallyanne.answers import Answer, answer
+from sallyanne.answers import Answer, answer, choose
 from sallyanne.english.explain import lines
 from sallyanne.english.frames import frame_of, is_twisted
 from sallyanne.english.questions import outline, read_question, topic_question
 from sallyanne.english.turns import turn
+from sallyanne.english.words import key
+from sallyanne.english.writer import write_search
 from sallyanne.errors import ReaderUnavailableError, UnreadableError
 from sallyanne.minds.events import Arrive, Fact, Leave
 from sallyanne.minds.findings import find
@@ -58,6 +60,9 @@ def _answer(
             if not (reading.is_learned and _needs_reader(reading, text, choices)):
                 raise
             refusal = error
+    if (shape := outline(text)) and shape.form and shape.form.kind == "unmoved":
+        chain = () if really else shape.frame.chain
+        return _unmoved(reading, shape.form.names["subject"][0].text, chain, choices, notes)
     if reading.reader == "llm":
         from sallyanne.stories import llm
 
@@ -79,6 +84,23 @@ def _answer(
     if refusal is not None:
         raise refusal
     return _by_events(reading, text, choices, really, notes)
+
+
+def _unmoved(
+    reading: Reading,
+    thing: str,
+    chain: Sequence[str],
+    choices: Sequence[str] | None,
+    notes: list[str],
+) -> Answer:
+    """Whether a thing is where it began takes two answers from the reader."""
+    first = _answer(reading, f"Where was the {thing} at the beginning?", None, False, notes)
+    now = _answer(reading, write_search(thing, tuple(chain)), None, False, notes)
+    if first.answer is None or now.answer is None:
+        return now if first.answer else first
+    said = "yes" if key(first.answer) == key(now.answer) else "no"
+    said = choose([said], choices) if choices else said
+    return replace(now, answer=said, confidence=first.confidence * now.confidence)
 
 
 def is_for_events(reading: Reading, text: str) -> bool:

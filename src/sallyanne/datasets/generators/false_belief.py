@@ -155,11 +155,11 @@ class _Episode(NamedTuple):
             return Believe(sally, Place(thing, place)), sentence
 
         places = Move(sally, thing, first), f"{sally} placed the {thing} in the {first}."
-        events: tuple[Event, ...]
-        events = Leave(sally, room), Move(anne, thing, second), Arrive(sally, room)
+        events: list[Event] = [Leave(sally, room), Move(anne, thing, second), Arrive(sally, room)]
         leaves, moves, returns = ((event, write_event(event)) for event in events)
         if false:
             return [believes(first) if template == "BA" else places, leaves, moves, returns]
+        seen: list[tuple[Event, str]]
         seen = [moves, believes(second)] if template == "BA" else [places, moves]
         return [*seen, leaves, returns] if late_exit else seen
 
