@@ -1,6 +1,6 @@
 """Time travel: a chain's belief is what it learned at the latest moment that it covers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from sallyanne.minds.events import LOCKED, OPEN, Content, Fact, Place, SetState
@@ -16,10 +16,10 @@ from sallyanne.minds.history import (
     spans,
 )
 from sallyanne.minds.sight import last_seen, last_seen_while, last_survey
-from sallyanne.minds.trust import accepts, own_word
 from sallyanne.minds.witnesses import Chain, Moment, time_of
 
 Source = Literal["reality", "sight", "claim", "sign", "statement", "label", "nothing"]
+Trust = Callable[["Mind", Report], bool]
 Value = TypeVar("Value", covariant=True)
 
 
@@ -35,25 +35,33 @@ _NO_SPOT: Belief[Spot] = Belief()
 
 
 class Mind:
-    """The world as one chain takes it to be at one time. The empty chain's is the real world."""
+    """The world as one chain takes it to be at one time. The empty chain's is the real world.
+
+    `accepts` says which claims it believes. With None, it goes by sight alone.
+    """
 
     def __init__(
-        self, history: History, people: tuple[str, ...], now: int, *, hearsay: bool = True
+        self, history: History, people: tuple[str, ...], now: int, accepts: Trust | None
     ) -> None:
         self.history = history
         self.chain = Chain(history.cast, people)
         self.people = self.chain.people
         self.now = now
-        self._hearsay = hearsay
+        self._accepts = accepts
         self._sightings: dict[str, Moment | None] = {}
-        self._own_words: dict[Key, set[int]] = {}
+        self.own_words: dict[Key, set[int]] = {}
+        """Where `trust` keeps what it has worked out for this mind."""
 
-    def of(self, people: tuple[str, ...], now: int, *, hearsay: bool = True) -> "Mind":
-        """Another mind in the same story. Without `hearsay`, it goes by sight alone."""
-        return Mind(self.history, people, now, hearsay=hearsay)
+    def of(self, people: tuple[str, ...], now: int) -> "Mind":
+        """Another mind in the same story."""
+        return Mind(self.history, people, now, self._accepts)
 
     def at(self, time: int) -> "Mind":
-        return self.of(self.people, time, hearsay=self._hearsay)
+        return self.of(self.people, time)
+
+    def eyes(self, time: int) -> "Mind":
+        """The same chain, going by sight alone."""
+        return Mind(self.history, self.people, time, None)
 
     def holder(self, name: str) -> Belief[Spot]:
         """The first link of the path. Only news of a room alone could overrule it."""
@@ -195,15 +203,9 @@ class Mind:
             return True
         return (state is None or self.history.is_visible(state)) and bool(self._last_seen(name))
 
-    def own_word(self, key: Key) -> set[int]:
-        if key not in self._own_words:
-            reports = between(self.history.reports.get(key, ()), 0, self.now)
-            self._own_words[key] = own_word(self, reports)
-        return self._own_words[key]
-
     def denials(self, key: Key, since: int) -> Iterator[Report]:
         """Those after `since` that the chain accepts, earliest first."""
-        if self._hearsay and self.people and key in self.history.denials:
+        if (accepts := self._accepts) and self.people and key in self.history.denials:
             for denial in between(self.history.denials[key], since + 1, self.now):
                 if self.chain.covers(self.history.moments[denial.time]) and accepts(self, denial):
                     yield denial
@@ -247,7 +249,7 @@ class Mind:
         """To hear that the key is in the chest is no news to those who saw its tin go in there."""
         assert isinstance(report.content, Place)
         claimed = self.history.spot_of(report.content)
-        eyes = self.of(self.people, report.time, hearsay=False)
+        eyes = self.eyes(report.time)
         seen = [link.value for link in eyes.path(report.content.thing) if link.value]
         return seen[0] if claimed in seen else claimed
 
@@ -255,15 +257,15 @@ class Mind:
         self, name: str, state: str | None, since: int, needs: str | None = None
     ) -> Report | None:
         """The last report after `since` that the chain accepts, of those that give that field."""
-        history = self.history
+        history, accepts = self.history, self._accepts
         reports = (
             history.room_reports.get(name)
             if needs == "room"
             else history.reports.get((name, state))
         )
-        for report, _, _ in spans(
-            reports if reports and self._hearsay else (), since + 1, self.now
-        ):
+        if not reports or accepts is None:
+            return None
+        for report, _, _ in spans(reports, since + 1, self.now):
             if report.time <= since:
                 break
             is_covered = self.chain.covers(self.history.moments[report.time])

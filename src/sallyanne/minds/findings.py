@@ -21,6 +21,7 @@ from sallyanne.minds.questions import (
 )
 from sallyanne.minds.staging import plain
 from sallyanne.minds.talk import Telling, tellings
+from sallyanne.minds.trust import mind_of
 
 
 class Finding(NamedTuple):
@@ -39,7 +40,7 @@ class Finding(NamedTuple):
 def find(history: History, question: Question) -> Finding:
     """For `why`, `when learned` and `how learned`, the line is the answer, of that value."""
     now = _time(history, question)
-    mind = Mind(history, question.chain, now)
+    mind = mind_of(history, question.chain, now)
     fact, test = question.fact, question.asks.removeprefix("who ")
     if test in TALK:
         return _talk(history, question, now)
@@ -61,7 +62,7 @@ def find(history: History, question: Question) -> Finding:
     if test == "from whom" and value is not None:
         value = () if speaker in (None, question.chain[-1]) else speaker
     elif test not in ("value", "why", *LEARNING):
-        judge = _Judge(Mind(history, question.chain[:-1], now), fact, test)
+        judge = _Judge(mind_of(history, question.chain[:-1], now), fact, test)
         value = judge(question.chain[-1]) != question.negated
     elif isinstance(value, str):
         value = plain(value)
@@ -77,7 +78,7 @@ def outer_places(history: History, question: Question) -> list[str]:
     fact = question.fact
     if not isinstance(fact, Where) or fact.level != "place" or question.asks != "value":
         return []
-    links = Mind(history, question.chain, _time(history, question)).path(fact.thing)
+    links = mind_of(history, question.chain, _time(history, question)).path(fact.thing)
     return [plain(link.value.name) for link in links if link.value]
 
 
@@ -132,10 +133,10 @@ def _learned(history: History, chain: tuple[str, ...], fact: Fact, now: int) -> 
     """The start of the last person's right belief. That something is so may since have changed."""
 
     def held(time: int) -> Belief[Value]:
-        return believe(Mind(history, chain, time), fact)
+        return believe(mind_of(history, chain, time), fact)
 
     def is_right(time: int, test: str) -> bool:
-        return _Judge(Mind(history, chain[:-1], time), fact, test)(chain[-1])
+        return _Judge(mind_of(history, chain[:-1], time), fact, test)(chain[-1])
 
     belief = held(now)
     if isinstance(fact, Proposition):
@@ -157,7 +158,7 @@ def _said_at(history: History, fact: Fact, time: int) -> Iterable[Report]:
 def _talk(history: History, question: Question, now: int) -> Finding:
     test = question.asks.removeprefix("who ")
     is_who, of_hearers = test != question.asks, test.startswith("was")
-    observer = Mind(history, question.chain if is_who else question.chain[:-1], now)
+    observer = mind_of(history, question.chain if is_who else question.chain[:-1], now)
     speaker, hearer = None if is_who else question.chain[-1], question.other
     if of_hearers:
         speaker, hearer = hearer, speaker
@@ -189,8 +190,8 @@ def _time(history: History, question: Question) -> int:
             return history.time_after(line)
         case Beginning() if fact is not None:
             said = (r.time for key in keys_of(history, fact) for r in history.reports.get(key, ()))
-            for time in sorted(changes(Mind(history, (), history.end), fact, 0)) or sorted(said):
-                if believe(Mind(history, (), time), fact).value is not None:
+            for time in sorted(changes(mind_of(history, (), history.end), fact, 0)) or sorted(said):
+                if believe(mind_of(history, (), time), fact).value is not None:
                     return time
             return -1
         case BeforeArrival(room) if fact is not None:

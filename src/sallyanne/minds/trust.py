@@ -1,11 +1,12 @@
 """Whether a chain accepts a claim: it does if its last person would, as that chain sees things."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from sallyanne.minds.beliefs import Belief, Mind
 from sallyanne.minds.events import SEE_THROUGH, Content, Fact, Place, SetState
 from sallyanne.minds.history import (
     History,
+    Key,
     Report,
     Setting,
     Spot,
@@ -15,18 +16,20 @@ from sallyanne.minds.history import (
     key_of,
 )
 
-if TYPE_CHECKING:
-    from sallyanne.minds.beliefs import Belief, Mind
+
+def mind_of(history: History, people: tuple[str, ...], now: int) -> Mind:
+    """One that weighs claims by the story's rules."""
+    return Mind(history, people, now, _accepts)
 
 
-def accepts(mind: "Mind", report: Report) -> bool:
+def _accepts(mind: Mind, report: Report) -> bool:
     speaker, people, trust = report.speaker, mind.people, mind.history.rules.trust
     if len(people) == 1 and people[0] in report.doubted_by:
         return False
     if speaker is None:
         return True
     if people == (speaker,):
-        return mind.history.rules.hearsay and report.time in mind.own_word(key_of(report.content))
+        return mind.history.rules.hearsay and report.time in _own_word(mind, key_of(report.content))
     match trust:
         case "always":
             return True
@@ -40,13 +43,15 @@ def accepts(mind: "Mind", report: Report) -> bool:
     return people[-1] == speaker or not _knows_better(mind, report, speaker)
 
 
-def own_word(mind: "Mind", reports: Sequence[Report]) -> set[int]:
+def _own_word(mind: Mind, key: Key) -> set[int]:
     """The times of a person's claims that they mean, having nothing else to go by.
 
     The first is one. A later one corrects it if it reaches the same hearers, and is else a lie.
     """
+    if key in mind.own_words:
+        return mind.own_words[key]
     history, meant, hearers = mind.history, set[int](), 0
-    for report in reports:
+    for report in between(history.reports.get(key, ()), 0, mind.now):
         if not mind.chain.covers(moment := history.moments[report.time]):
             continue
         if (report.speaker,) != mind.people or mind.at(report.time).has_seen(report.content):
@@ -55,13 +60,14 @@ def own_word(mind: "Mind", reports: Sequence[Report]) -> set[int]:
         if is_open and not sees_otherwise(mind, report):
             meant.add(report.time)
             hearers = hearers or moment.apparent
+    mind.own_words[key] = meant
     return meant
 
 
-def sees_otherwise(mind: "Mind", report: Report) -> bool:
+def sees_otherwise(mind: Mind, report: Report) -> bool:
     """Whether the chain saw that it is not so, and has had no reason to think that it changed."""
     history, content, before = mind.history, report.content, report.time - 1
-    eyes = mind.of(mind.people, before, hearsay=False)
+    eyes = mind.eyes(before)
     seen, watched = _holds(eyes, report), content.thing
     since = seen.time
     if isinstance(content, Place) and content.container and not eyes.spot(content.thing).value:
@@ -118,21 +124,21 @@ def _changes(
     return between(history.stays.get(content.thing, ()), since + 1, until)
 
 
-def _holds(mind: "Mind", report: Report) -> "Belief[bool]":
+def _holds(mind: Mind, report: Report) -> Belief[bool]:
     belief = mind.agrees(report.content)
     is_flipped = report.denies and belief.value is not None
     return belief._replace(value=not belief.value) if is_flipped else belief
 
 
-def _is_true(mind: "Mind", report: Report) -> bool:
+def _is_true(mind: Mind, report: Report) -> bool:
     """Someone who missed a change under their nose has only to look up when they are told."""
     return len(mind.people) == 1 and bool(_holds(mind.of((), report.time - 1), report).value)
 
 
-def _knows_better(mind: "Mind", report: Report, speaker: str) -> bool:
+def _knows_better(mind: Mind, report: Report, speaker: str) -> bool:
     """Whether the last person can see otherwise, or finds the claim merely out of date."""
     people, before = mind.people, report.time - 1
-    eyes = mind.of(people, before, hearsay=False)
+    eyes = mind.eyes(before)
     seen = _holds(eyes, report)
     if seen.value or (report.denies and seen.value is None):
         return False
@@ -143,7 +149,7 @@ def _knows_better(mind: "Mind", report: Report, speaker: str) -> bool:
     )
 
 
-def _has_in_view(mind: "Mind", content: Content) -> bool:
+def _has_in_view(mind: Mind, content: Content) -> bool:
     """Whether the last person has the thing before their eyes, or else its claimed place."""
     history, room = mind.history, mind.path(mind.people[-1])[-1].value
     if room is None or isinstance(content, Fact):
@@ -165,7 +171,7 @@ def _has_in_view(mind: "Mind", content: Content) -> bool:
     return _shows(mind, history.spot_of(content)) and visible(content.container)
 
 
-def _shows(mind: "Mind", spot: Spot | None) -> bool:
+def _shows(mind: Mind, spot: Spot | None) -> bool:
     if spot is None:
         return False
     if spot.is_room or spot.exposed or mind.history.rules.see_inside:
