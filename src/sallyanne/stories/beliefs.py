@@ -76,7 +76,8 @@ def _topics(reading: Reading) -> Iterator[tuple[History, Fact, str]]:
     history, questions = reading.play.history, dict[str, str]()
     for fact in facts(history):
         question = f"Where is the {plain(fact.thing)}?"
-        if isinstance(fact, Where) and len(questions) < _MOST and not is_for_events(reading, question):
+        is_sought = isinstance(fact, Where) and len(questions) < _MOST
+        if is_sought and not is_for_events(reading, question):
             questions[question] = plain(fact.thing)
         else:
             yield history, fact, plain(fact.thing)

@@ -130,7 +130,7 @@ def from_items(
             if isinstance(item, Event):
                 _place(checked(item, known), found)
                 continue
-            found += (new := entries(item, known=known))  # type: ignore[arg-type]
+            found += (new := entries(item, known=known))
         except SallyanneError as error:
             raise SallyanneError(f"{what} {number}: {error}") from None
         size += sum(len(entry.text) for entry in new)

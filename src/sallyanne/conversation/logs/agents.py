@@ -91,7 +91,7 @@ def _call(id_: object, call: Message) -> Record:
 def _sillytavern(given: Message) -> list[Message]:
     if "mes" not in given:
         return []  # The header.
-    extra = next(iter(_dicts([given.get("extra")])), {})
+    extra: Message = next(iter(_dicts([given.get("extra")])), {})
     role = "user" if given.get("is_user") else "assistant"
     message = {**_ours(given), "role": role, "content": given["mes"]}
     if extra.get("reasoning"):
@@ -112,7 +112,7 @@ def _langchain(given: Message) -> list[Message]:
     data = next(iter(_dicts([given.get("data"), given.get("kwargs")])), given)
     kinds = (data.get("type"), given.get("type"), *_text(given.get("id")).split()[-1:])
     role = next(filter(None, (_langchain_role(str(kind)) for kind in kinds)), "user")
-    more = next(iter(_dicts([data.get("additional_kwargs")])), {})
+    more: Message = next(iter(_dicts([data.get("additional_kwargs")])), {})
     message = {"content": "", "role": role, **_ours(more), **_ours(data)}
     if isinstance(parts := message["content"], list):
         message["content"] = [

@@ -75,7 +75,7 @@ def _cues(text: str, kind: str) -> list[str]:
         found = webvtt.WebVTT.from_buffer(lines, kind, strict=True)
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise SallyanneError(f"The captions are damaged ({error}). Correct them.") from None
-    return [caption.raw_text for caption in found]
+    return [caption.raw_text for caption in found.captions]
 
 
 def _voices(cue: str) -> Iterator[tuple[str | None, str]]:

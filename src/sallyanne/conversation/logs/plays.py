@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sallyanne.conversation.logs.records import Record, is_name
 from sallyanne.conversation.logs.staging import Cue, staged
@@ -53,7 +53,8 @@ def _forced(line: re.Match[str]) -> str:
 
 def _elements(elements: "list[FountainElement]") -> Iterator[Cue]:
     for element in elements:
-        kind, more = element.type.value, element.metadata or {}
+        kind = element.type.value
+        more: dict[str, Any] = {**(element.metadata or {})}
         if kind == "scene_heading":
             yield Cue("scene", element.text)
         elif kind == "action":
