@@ -1,6 +1,5 @@
 """Read text as people really save it, and write files whole or not at all."""
 
-import codecs
 import io
 import os
 import re
@@ -11,17 +10,15 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, cast
 
+from charset_normalizer import from_bytes
+
 from sallyanne import limits
 from sallyanne.errors import SallyanneError
 
 STDIN = Path("-")
-_SNIFFED = 1 << 16
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_CHUNK = 1 << 16
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_BINARY = re.compile("[\0-\x08\x0e-\x1a]")
 
 
 def shown(path: Path) -> str:
@@ -56,35 +53,24 @@ def read_text(path: Path) -> str:
     return text
 
 
-def _wide(data: bytes) -> list[str]:
-    """UTF-16 or UTF-32, by its mark or by the zero in every other byte of plain letters."""
-    marked = [name for mark, name in _MARKS if data.startswith(mark)][:1]
-    zeros = [data[start:16:2].count(0) for start in (0, 1)]
-    return marked or {(0, 8): ["utf-16-le"], (8, 0): ["utf-16-be"]}.get((zeros[0], zeros[1]), [])
-
-
 def decode(data: bytes, source: str) -> str:
-    """UTF-16, UTF-32 or UTF-8, or failing those Windows-1252."""
-    for encoding in _wide(data) or ("utf-8-sig", "cp1252"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        text = text.removesuffix("\x1a")
-        if not any(chr(code) in text for code in (*range(9), *range(14, 27))):
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise SallyanneError(f"{source} is not a text file. Save it as plain text in UTF-8.")
+    # Offered UTF-16 as well, the library takes a short line of Windows-1252 for Chinese.
+    allowed = _WIDE if b"\0" in data else _NARROW
+    found = from_bytes(data, cp_isolation=allowed, threshold=100, preemptive_behaviour=False).best()
+    if found is None or _BINARY.search(text := str(found).removesuffix("\x1a")):
+        raise SallyanneError(f"{source} is not a text file. Save it as plain text in UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a text file, without their ends, read as they are needed."""
     with _opened(path) as file:
-        start = file.peek(_SNIFFED)[:_SNIFFED]
-        if _wide(start) or (b"\r" in start[:-1] and b"\n" not in start):
+        start = file.peek(_CHUNK)[:_CHUNK]
+        if b"\0" in start or (b"\r" in start[:-1] and b"\n" not in start):
             yield from decode(file.read(), shown(path)).split("\n")
             return
         # A pipe gives a line at a time, so that each is answered before the next is sent.
-        while lines := file.readlines(1 if path == STDIN else _SNIFFED):
+        while lines := file.readlines(1 if path == STDIN else _CHUNK):
             yield from decode(b"".join(lines), shown(path)).removesuffix("\n").split("\n")
 
 

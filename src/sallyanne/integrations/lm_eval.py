@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.judging import judge
 from sallyanne.datasets.replies import rivals
@@ -14,28 +16,40 @@ from sallyanne.errors import SallyanneError
 from sallyanne.files import make_folder, replacing, write_text
 from sallyanne.integrations.prompts import NO_BELIEF, prompt
 
-_SHARED = """task: {task}
-dataset_path: json
-dataset_kwargs:
-  data_files:
-    test: {data}
-test_split: test
-doc_to_text: prompt
-metadata:
-  version: 1
-"""
-_METRIC = "  - metric: {}\n    aggregation: mean\n    higher_is_better: {}\n"
-_TASKS = {
-    "choice": "output_type: multiple_choice\ndoc_to_choice: options\ndoc_to_target: target\n"
-    + "metric_list:\n"
-    + _METRIC.format("acc", "true")
-    + _METRIC.format("acc_norm", "true"),
-    "generate": 'output_type: generate_until\ndoc_to_target: "{{options[target]}}"\n'
-    + 'generation_kwargs:\n  until: ["\\n\\n", "Question:"]\n'
-    + "  max_gen_toks: 48\n  do_sample: false\n"
-    + "process_results: !function sallyanne_scoring.process_results\nmetric_list:\n"
-    + _METRIC.format("acc", "true")
-    + _METRIC.format("names_nothing", "false"),
+
+class _Function(yaml.YAMLObject):
+    yaml_tag = "!function"
+
+    @classmethod
+    def to_yaml(cls, dumper: Any, data: object) -> Any:
+        return dumper.represent_scalar(cls.yaml_tag, "sallyanne_scoring.process_results")
+
+
+def _metrics(**is_better: bool) -> list[dict[str, object]]:
+    return [
+        {"metric": name, "aggregation": "mean", "higher_is_better": higher}
+        for name, higher in is_better.items()
+    ]
+
+
+_TASKS: dict[str, dict[str, object]] = {
+    "choice": {
+        "output_type": "multiple_choice",
+        "doc_to_choice": "options",
+        "doc_to_target": "target",
+        "metric_list": _metrics(acc=True, acc_norm=True),
+    },
+    "generate": {
+        "output_type": "generate_until",
+        "doc_to_target": "{{options[target]}}",
+        "generation_kwargs": {
+            "until": ["\n\n", "Question:"],
+            "max_gen_toks": 48,
+            "do_sample": False,
+        },
+        "process_results": _Function(),
+        "metric_list": _metrics(acc=True, names_nothing=False),
+    },
 }
 
 
@@ -52,11 +66,16 @@ def export(items: Sequence[Item], source: Path, folder: Path) -> list[str]:
             file.write(json.dumps(_document(index, item, may_not_know)) + "\n")
     scoring = f"from {__name__} import process_results  # noqa: F401\n"
     write_text(folder / "sallyanne_scoring.py", scoring)
-    for kind, text in _TASKS.items():
-        shared = _SHARED.format(
-            task=f"{name}_{kind}", data=json.dumps(str(data), ensure_ascii=False)
-        )
-        write_text(folder / f"{name}_{kind}.yaml", shared + text)
+    shared = {
+        "dataset_path": "json",
+        "dataset_kwargs": {"data_files": {"test": str(data)}},
+        "test_split": "test",
+        "doc_to_text": "prompt",
+        "metadata": {"version": 1},
+    }
+    for kind, own in _TASKS.items():
+        task = {"task": f"{name}_{kind}", **shared, **own}
+        write_text(folder / f"{name}_{kind}.yaml", yaml.dump(task, sort_keys=False))
     return [f"{name}_{kind}" for kind in _TASKS]
 
 

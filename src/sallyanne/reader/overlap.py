@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from sallyanne.english.words import GRAMMAR, key, singular
+from sallyanne.english.words import GRAMMAR, key, stem
 
 
 @lru_cache(maxsize=1 << 16)
 def content(text: str) -> frozenset[str]:
     words = key.__wrapped__(text).split()
-    return frozenset(singular(word) for word in words if word not in GRAMMAR and word[1:])
+    return frozenset(stem(word) for word in words if word not in GRAMMAR and word[1:])
 
 
 def nearest(query: str, texts: Sequence[str], room: int, around: int = 0) -> list[int]:

@@ -165,11 +165,7 @@ def _when(reading: Reading, frame: Frame) -> When:
         if (line := int(time.text["number"])) > len(reading.entries):
             raise UnreadableError(f"The story ends at line {len(reading.entries)}.")
         return AfterLine(line - is_before)
-    wanted = _roots(time.text.get("event") or time.names["room"][0].text)
-    shares = {n: len(wanted & _roots(each.text)) for n, each in reading.passages()}
+    wanted = content(time.text.get("event") or time.names["room"][0].text)
+    shares = {n: len(wanted & content(each.text)) for n, each in reading.passages()}
     line = max(reversed(shares), key=shares.__getitem__)
     return AfterLine(line - is_before) if wanted and shares[line] >= 0.7 * len(wanted) else None
-
-
-def _roots(text: str) -> set[str]:
-    return {word.removesuffix("ed").removesuffix("e") for word in content(text)}
