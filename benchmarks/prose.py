@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 import sallyanne
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.english.words import key
 from sallyanne.reader.parts import SURE
 

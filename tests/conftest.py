@@ -20,8 +20,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).parent.parent
-
 
 @dataclass
 class Result:
@@ -65,10 +63,9 @@ def write(tmp_path):
 @pytest.fixture
 def published():
     """The folder of other people's data sets, which the project does not hold."""
-    folder = Path(os.environ.get("SALLYANNE_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
+    if not (folder := os.environ.get("SALLYANNE_DATA")):
         pytest.skip("set SALLYANNE_DATA to a folder of the data sets in docs/results.md")
-    return folder
+    return Path(folder)
 
 
 @pytest.fixture

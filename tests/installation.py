@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 LOOK = "Where will Nadia look for the key?"
 EXTRAS = """
-import asyncio, inspect_ai, openai, sallyanne.stories.llm
+import asyncio, inspect_ai, openai, sallyanne.answers.llm
 from distributed import Client as _
 from mcp import Client, StdioServerParameters
 

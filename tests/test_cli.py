@@ -39,7 +39,7 @@ def test_at_a_terminal_the_evidence_is_marked_and_escape_codes_are_not_obeyed(
 ):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("NO_COLOR", "1")
-    result = run("ask", write("s.txt", STORY + "[bold]\x1b[2J"), QUESTION)
+    result = run("ask", write("s.txt", STORY + "[bold]\x1b[2J"), QUESTION, "--reader", "patterns")
     assert "> 2  Mina put the key in the tin.  <- the answer rests on this" in result.out
     assert "x 4  Theo moved the key to the sack.  <- missed" in result.out
     assert "? 6  [bold]\\x1b[2J  <- unread" in result.out

@@ -132,7 +132,7 @@ def test_whether_a_thing_is_in_its_first_place_is_asked_of_prose_in_two_steps(fa
         answer = "sack" if "Bob" in text else "tin"
         return sallyanne.Answer(answer=answer, status="answered", rules="everyday")
 
-    monkeypatch.setattr("sallyanne.stories.prose_answers.ask", place)
+    monkeypatch.setattr("sallyanne.answers.prose_answers.ask", place)
     story = sallyanne.read("Ann put the awl in the tin; Ann left. Bob slips the awl into the sack.")
     asked = "From {}'s perspective, is the awl in its initial location?"
     assert [story.ask(asked.format(name)).answer for name in ("Ann", "Bob")] == ["yes", "no"]

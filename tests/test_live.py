@@ -10,8 +10,8 @@ from strategies import PEOPLE, rules, stories
 import sallyanne
 from sallyanne import SallyanneError, Story
 from sallyanne import events as e
+from sallyanne.answers.perspective import perspective
 from sallyanne.english.writer import write_story
-from sallyanne.stories.perspective import perspective
 from sallyanne.stories.story import reading_of
 
 STORED = Path(__file__).with_name("stored")

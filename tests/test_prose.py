@@ -163,5 +163,5 @@ def test_a_pronoun_in_a_question_about_plain_sentences():
     assert story.ask("Where does Anne think he will look?").answer == "tin"
 
 
-def test_half_a_character_is_only_unread():
-    assert sallyanne.read(f"{SALLY} Anne \ud800 smiles.").unread == (4,)
+def test_half_a_character_does_no_harm():
+    assert sallyanne.read(f"{SALLY} Anne \ud800 smiles.").ask(LOOK).answer == "basket"

@@ -11,6 +11,7 @@ import sallyanne
 from sallyanne import SallyanneError, Story
 from sallyanne.english.writer import write_story
 from sallyanne.errors import OFFLINE
+from sallyanne.readings.perceiving import passages_of
 from sallyanne.stories import reading_json
 from sallyanne.stories.story import reading_of
 
@@ -87,7 +88,7 @@ def test_a_sentence_about_nothing_in_the_story_is_idle_whatever_the_reader_says(
 def test_one_line_of_prose_sends_every_line_to_the_reader_in_one_call(fake):
     story = Story(PROSE)
     assert story.ask(LOOK).answer == "tin" and len(fake.calls) == 1
-    numbered = reading_of(story).passages()
+    numbered = passages_of(reading_of(story))
     assert [number for number, _ in numbered] == [1, 2, 3, 4, 5, 5]
     assert numbered[-1][1].audience == ("Bob",) and not numbered[-1][1].parts[0].doubts
     story.undo(5), story.undo(4)
@@ -159,7 +160,7 @@ def test_a_correction_of_witnesses_is_exact_and_keeps_thoughts_private(fake, cor
 
     story = corrected(Story(PROSE), change)
     assert story.ask(LOOK).answer == "bag" and story.perspective("Ann")[-1] == "Bob: Hello."
-    assert not reading_of(story).passages()[3][1].parts[0].doubts
+    assert not passages_of(reading_of(story))[3][1].parts[0].doubts
     story.reread()
     assert corrected(story).ask(LOOK).answer == "bag"
 

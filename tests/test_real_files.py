@@ -149,7 +149,10 @@ def command(*arguments, **options):
 
 
 def test_ctrl_c_ends_quietly_and_leaves_no_half_written_file(tmp_path):
-    with command("generate", "tomi", "--stories", 10**8, "-o", tmp_path / "a.jsonl") as process:
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    arguments = ("generate", "tomi", "--stories", 10**8, "-o", tmp_path / "a.jsonl")
+    with command(*arguments, **heeding) as process:
         while process.poll() is None and not any(tmp_path.iterdir()):
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)

@@ -7,11 +7,11 @@ from playwright.sync_api import expect
 from strategies import rules, stories
 
 import sallyanne
+from sallyanne.answers import beliefs
 from sallyanne.minds.events import Fact
 from sallyanne.minds.findings import find
 from sallyanne.minds.play import Play
 from sallyanne.minds.questions import AfterLine, Question
-from sallyanne.stories import beliefs
 from sallyanne.stories.story import reading_of
 from sallyanne.web.tables import title
 from sallyanne.web.timeline import timeline
@@ -231,9 +231,3 @@ def test_suggested_questions_are_grammatical_and_the_false_beliefs_come_first():
 def test_an_unreadable_question_gives_a_page_and_status_1(run, write, tmp_path):
     result = run("view", write("s.txt", STORY), "-o", tmp_path / "a.html", "-q", "Where is Zed?")
     assert result.status == 1 and "Zed" in result.err and (tmp_path / "a.html").exists()
-
-
-def test_the_released_import_path_works():
-    from sallyanne.viewer.page import view
-
-    assert view is sallyanne.view

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 import sallyanne
+from sallyanne.answers.prose_answers import weigh
 from sallyanne.english.words import key
 from sallyanne.errors import UnreadableError
 from sallyanne.reader.chances import log_odds
-from sallyanne.stories.prose_answers import weigh
 from sallyanne.stories.story import reading_of
 from training.marks import MENTION, MarkedQuestion, MarkedStory
 

@@ -3,19 +3,24 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.errors import SallyanneError
 from sallyanne.minds import events
 from sallyanne.minds.rules import Rules
-from sallyanne.stories.story import Story, load, read
+from sallyanne.stories.story import Story, read
 
 if TYPE_CHECKING:
+    from sallyanne.stories.opening import load
     from sallyanne.stories.store import Store
     from sallyanne.web.page import view
 
 __all__ = ["Answer", "Rules", "SallyanneError", "Store", "Story", "events", "load", "read", "view"]
 __version__ = "0.1.0"
-_LATE = {"Store": "sallyanne.stories.store", "view": "sallyanne.web.page"}
+_LATE = {
+    "Store": "sallyanne.stories.store",
+    "load": "sallyanne.stories.opening",
+    "view": "sallyanne.web.page",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.cli import options
 from sallyanne.cli.terminal import complain, marked_story, print_json, safe, styled, warn
 from sallyanne.datasets.items import Item
 from sallyanne.errors import SallyanneError
 from sallyanne.files import shown
+from sallyanne.readings.reading import Reader
 from sallyanne.stories.opening import open_story
-from sallyanne.stories.story import Reader
 
 
 @click.command("ask")

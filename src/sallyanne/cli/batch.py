@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.cli import options
 from sallyanne.cli.terminal import complain, print_json
 from sallyanne.datasets import loading
@@ -14,7 +14,7 @@ from sallyanne.datasets.layouts import column
 from sallyanne.errors import OFFLINE, SallyanneError
 from sallyanne.files import STDIN, shown
 from sallyanne.minds.rules import EVERYDAY
-from sallyanne.stories.story import Reader
+from sallyanne.readings.reading import Reader
 
 CHUNK = 512
 Row = TypeVar("Row")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.cli import options
 from sallyanne.cli.batch import CHUNK, batched, reply
 from sallyanne.cli.terminal import complain, print_json, safe
@@ -21,7 +21,7 @@ from sallyanne.datasets.writing import row_writer
 from sallyanne.english.words import counted
 from sallyanne.errors import OFFLINE, SallyanneError
 from sallyanne.files import replacing, shown
-from sallyanne.stories.story import Reader
+from sallyanne.readings.reading import Reader
 
 
 @click.command("eval")

@@ -8,7 +8,7 @@ import click
 from sallyanne.datasets.answering import Answerer, Tracker
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.rules import PRESETS
-from sallyanne.stories.story import Reader
+from sallyanne.readings.reading import Reader
 
 PATH = click.Path(path_type=Path, readable=False)
 data_file = click.argument("file", type=PATH)

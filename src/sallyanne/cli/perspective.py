@@ -12,10 +12,11 @@ from sallyanne.english.writer import write_event
 from sallyanne.errors import SallyanneError
 from sallyanne.files import shown
 from sallyanne.minds.events import Event
-from sallyanne.stories.entries import Addition, message
+from sallyanne.readings.entries import Addition, message
+from sallyanne.readings.reading import Reader
 from sallyanne.stories.event_json import to_json
 from sallyanne.stories.opening import open_story
-from sallyanne.stories.story import Reader, Story
+from sallyanne.stories.story import Story
 
 
 @click.command("perspective")

@@ -14,10 +14,11 @@ from sallyanne.english.writer import write_event
 from sallyanne.files import shown
 from sallyanne.minds.events import Aside, Believe, Claim, Event
 from sallyanne.reader.parts import Part
+from sallyanne.readings.perceiving import Parts
+from sallyanne.readings.reading import Reader
 from sallyanne.stories import reading_json
 from sallyanne.stories.opening import open_story
-from sallyanne.stories.perspective import Parts
-from sallyanne.stories.story import Reader, Story, reading_of
+from sallyanne.stories.story import Story, reading_of
 
 
 @click.command("read")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 
 if TYPE_CHECKING:
     from rich.progress import Progress

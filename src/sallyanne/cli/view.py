@@ -7,8 +7,8 @@ import click
 from sallyanne.cli import options
 from sallyanne.cli.terminal import complain, safe, warn
 from sallyanne.files import STDIN, shown
+from sallyanne.readings.reading import Reader
 from sallyanne.stories.opening import open_story
-from sallyanne.stories.story import Reader
 from sallyanne.web.page import view
 
 

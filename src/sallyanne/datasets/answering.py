@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.truths import from_sentences
 from sallyanne.minds.rules import EVERYDAY
-from sallyanne.stories.story import Reader, Story, of_entries
+from sallyanne.readings.reading import Reader
+from sallyanne.stories.story import Story, of_entries
 
 story_of = lru_cache(maxsize=32)(from_sentences)
 """Files repeat a story for each of its questions, and it only needs reading once."""

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.datasets import labels, shortcuts
 from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.items import Dataset, Item

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sallyanne.stories.entries import Entry
+from sallyanne.readings.entries import Entry
 
 Belief = Literal["true", "false"]
 Format = Literal["babi", "jsonl", "json", "csv"]

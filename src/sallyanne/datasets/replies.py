@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.items import Item
 from sallyanne.datasets.judging import judge, stems

@@ -16,8 +16,8 @@ from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError
 from sallyanne.files import parse_json
 from sallyanne.minds.rules import preset
+from sallyanne.readings.entries import Entry
 from sallyanne.stories import reading_json
-from sallyanne.stories.entries import Entry
 from sallyanne.stories.opening import from_list
 
 VERSION = 1

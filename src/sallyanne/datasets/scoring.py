@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.datasets.answering import Answerer, Tracker
 from sallyanne.datasets.items import Belief, Item, columns_of
 from sallyanne.datasets.labels import plain
@@ -15,7 +15,7 @@ from sallyanne.datasets.truths import true_answer
 from sallyanne.english.questions import outline
 from sallyanne.english.words import key
 from sallyanne.minds.rules import EVERYDAY
-from sallyanne.stories.story import Reader
+from sallyanne.readings.reading import Reader
 
 BLANK = "(blank)"
 Z = 1.959964

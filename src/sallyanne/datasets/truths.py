@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from sallyanne.answers import Answer
+from sallyanne.answers import asking
+from sallyanne.answers.reply import Answer
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import actor, handled
 from sallyanne.minds.findings import outer_places
 from sallyanne.minds.questions import Where
 from sallyanne.minds.rules import Rules
-from sallyanne.stories import asking
-from sallyanne.stories.entries import Entry
-from sallyanne.stories.story import Reader, Story, of_entries, reading_of
+from sallyanne.readings.entries import Entry
+from sallyanne.readings.reading import Reader
+from sallyanne.stories.story import Story, of_entries, reading_of
 
 
 def from_sentences(sentences: Sequence[str], rules: str | Rules, reader: Reader = "auto") -> Story:

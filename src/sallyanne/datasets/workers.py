@@ -11,12 +11,12 @@ from warnings import catch_warnings
 
 import joblib
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.datasets.answering import Answerer
 from sallyanne.datasets.items import Belief, Item
 from sallyanne.datasets.scoring import Outcome, answered
 from sallyanne.errors import SallyanneError
-from sallyanne.stories.story import Reader
+from sallyanne.readings.reading import Reader
 
 _STORIES_A_TASK = 4
 _answerers: dict[str, Answerer] = {}

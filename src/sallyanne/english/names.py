@@ -1,10 +1,12 @@
 """The names of one story: how each is spelled, and whether it is a person, a room or a thing."""
 
 from collections.abc import Iterable
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 from sallyanne.english import words
 from sallyanne.errors import UnreadableError
+from sallyanne.minds.events import Event, Fact
 
 Kind = Literal["person", "room", "thing"]
 
@@ -43,6 +45,18 @@ class Names:
         if known is None and kind == "person":
             known = self._by_title(words.key(name))
         return known or self.learn(name, kind)
+
+    def respelled(self, event: Event) -> Event:
+        """The event, with the story's spelling of each thing."""
+        if isinstance(event, Fact):
+            return event
+        given = {role: getattr(event, role, None) for role in ("thing", "container")}
+        new: dict[str, Any] = {
+            role: self.add(name, "thing") for role, name in given.items() if name
+        }
+        if content := getattr(event, "content", None):
+            new["content"] = self.respelled(content)
+        return replace(event, **new)
 
     def _by_title(self, key: str) -> str | None:
         """ "Grandma Ruth" is also "Ruth" and "Grandma", unless that could be someone else."""

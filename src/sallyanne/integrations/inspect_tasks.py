@@ -23,6 +23,7 @@ from inspect_ai.scorer import (
 )
 from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
 
+from sallyanne.answers import asking
 from sallyanne.datasets import generators
 from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.items import Item
@@ -31,8 +32,8 @@ from sallyanne.datasets.replies import rivals
 from sallyanne.errors import SallyanneError, UnreadableError
 from sallyanne.files import parse_json
 from sallyanne.integrations.prompts import NO_BELIEF, prompt, to_ask
-from sallyanne.stories import asking, saving
-from sallyanne.stories.entries import Entry, message
+from sallyanne.readings.entries import Entry, message
+from sallyanne.stories import saving
 from sallyanne.stories.story import Story, of_entries, reading_of
 
 

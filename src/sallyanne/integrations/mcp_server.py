@@ -14,7 +14,7 @@ from sallyanne import __version__
 from sallyanne.conversation.messages import pop_audience
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.events import Event
-from sallyanne.stories.entries import Addition
+from sallyanne.readings.entries import Addition
 from sallyanne.stories.event_json import to_json
 from sallyanne.stories.store import Store
 from sallyanne.stories.story import Story

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from sallyanne.answers import Answer, choose
+from sallyanne.answers.asking import understand
+from sallyanne.answers.reply import Answer, choose
 from sallyanne.datasets.answering import story_of
 from sallyanne.datasets.items import Item
 from sallyanne.english.explain import lines
@@ -14,7 +15,6 @@ from sallyanne.minds.rules import EVERYDAY
 from sallyanne.minds.staging import Step, plain
 from sallyanne.models.slots import check_form
 from sallyanne.models.vocabulary import Vocabulary, tokens
-from sallyanne.stories.asking import understand
 from sallyanne.stories.story import reading_of
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.datasets.items import Item
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.rules import EVERYDAY, preset

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.datasets.items import Item
 from sallyanne.english.sentences import split
 from sallyanne.errors import SallyanneError, UnreadableError

@@ -10,12 +10,15 @@ _WITHHOLDS = re.compile(r"\?\W*$|\b(?:not|never|cannot)\b|n't\b")
 
 
 def about(
-    topic: str, passages: Sequence[Passage], *, learned: bool = True
-) -> list[tuple[int, int]]:
-    """Indexes of a passage and its part. To ask about a thing, or refuse it, is not to tell it."""
+    topic: str, passages: Sequence[Passage], people: Sequence[str], *, learned: bool = True
+) -> dict[tuple[int, int], str | None]:
+    """For the indexes of a passage and its part, whoever the reader takes to say it.
+
+    To ask about a thing, or to refuse it, is not to tell it.
+    """
     wanted = content(topic)
-    found = {
-        (at, index)
+    found: dict[tuple[int, int], str | None] = {
+        (at, index): None
         for at, passage in enumerate(passages)
         for index, part in enumerate(passage.parts)
         if wanted and wanted <= content(part.text)
@@ -25,6 +28,6 @@ def about(
         from sallyanne.reader.bearings import bearings
         from sallyanne.reader.windows import Query
 
-        asked = bearings(Query.topic(topic), passages, ())
-        found |= {(each.passage, each.part) for each in asked.bearings if each.chance > 0.5}
-    return sorted(found)
+        asked = bearings(Query.topic(topic), passages, people)
+        found |= {(b.passage, b.part): b.speaker for b in asked.bearings if b.chance > 0.5}
+    return dict(sorted(found.items()))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sallyanne.english.names import Names
 from sallyanne.english.words import GRAMMAR
 from sallyanne.reader.encoder import Array
 from sallyanne.reader.happenings import happenings
@@ -57,11 +58,18 @@ def read(
             known += [person for passage in found for person in passage.people]
             advance(sum(sizes[start : len(done)]))
     whole = [replace(passage, parts=(), people=()) for passage in new]
+    names = Names()
+    for passage in before:
+        _respelled(passage, names)
     for index, piece in zip(owners, done, strict=True):
         so_far = whole[index]
-        parts, found_people = so_far.parts + piece.parts, so_far.people + piece.people
+        parts, found_people = so_far.parts + _respelled(piece, names), so_far.people + piece.people
         whole[index] = replace(so_far, parts=parts, people=found_people)
     return whole
+
+
+def _respelled(passage: Passage, names: Names) -> tuple[Part, ...]:
+    return tuple(replace(p, events=tuple(map(names.respelled, p.events))) for p in passage.parts)
 
 
 def _context(before: Sequence[Passage]) -> list[Passage]:
@@ -82,9 +90,11 @@ def _read(
     stated = [name for each in new for name in (each.speaker, *(each.audience or ())) if name]
     people = _followed(window, known, cast)
     people += [name for name in dict.fromkeys(stated) if name not in people]
-    for name in sorted(names_in(window, words), key=len, reverse=True):
-        if is_new(name, [*known, *people]):
-            people.append(name)
+    found, kept = names_in(window, words), list[str]()
+    for name in sorted(found, key=len, reverse=True):
+        if is_new(name, [*known, *people, *kept]):
+            kept.append(name)
+    people += sorted(kept, key=found.index)
     names = window.names(people)
     firsts = {
         person: window.clauses[window.clause_of[column.argmax()]].passage

@@ -1,1 +1,1 @@
-"""A story as its user holds it: what was added, what was read from that, and what can be asked."""
+"""A story as its user holds it: in memory, in a file, or in a store."""

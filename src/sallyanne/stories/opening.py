@@ -8,15 +8,21 @@ from typing import Any
 from sallyanne.conversation.messages import people
 from sallyanne.errors import SallyanneError
 from sallyanne.files import located, parse_json, read_text, shown
+from sallyanne.readings.entries import Entry, from_items, from_text
+from sallyanne.readings.reading import Reader, Settings
 from sallyanne.stories import reading_json, saving
-from sallyanne.stories.entries import Entry, from_items, from_text
-from sallyanne.stories.story import Reader, Settings, Story, of_entries
+from sallyanne.stories.story import Story, of_entries
 
 _WRAPPING = re.compile(r"^(?:```|//|#).*", re.MULTILINE)
 """A Markdown fence or a comment, with which JSON would be taken for prose."""
 _JSON = re.compile(r'\s*(?:\[\s*(?:[\[{"]|\]\s*$)|\{\s*["}])')
 _LISTS = ("messages", "input", "items", "data")
 """The keys under which programs write their messages."""
+
+
+def load(path: str | Path, *, strict: bool = False) -> Story:
+    """Open a saved story, a text, a log, a list of messages, or what `sallyanne read` wrote."""
+    return open_story(Path(path), strict=strict)
 
 
 def open_story(

@@ -10,23 +10,26 @@ from typing import Any
 
 from sallyanne.conversation.messages import people
 from sallyanne.conversation.settings import Setting
+from sallyanne.english.names import Names
 from sallyanne.errors import SallyanneError
 from sallyanne.files import located
 from sallyanne.reader.parts import Part
-from sallyanne.stories import correcting, saving
-from sallyanne.stories.entries import Entry
+from sallyanne.readings import correcting
+from sallyanne.readings.entries import Entry
+from sallyanne.readings.lines import Line
+from sallyanne.readings.perceiving import Parts
+from sallyanne.readings.reading import Reading, Settings
+from sallyanne.stories import saving
 from sallyanne.stories.event_json import from_json, to_json
-from sallyanne.stories.lines import Line
-from sallyanne.stories.perspective import Parts
-from sallyanne.stories.reading import Reading
-from sallyanne.stories.story import Settings, Story, of_entries, reading_of
+from sallyanne.stories.story import Story, of_entries, reading_of
 
 KEY, VERSION = "sallyanne_reading", 2
 Row = dict[str, Any]
 
 
 def dump(story: Story) -> dict[str, Any]:
-    return {KEY: VERSION, **saving.settings_json(story), "lines": _rows(reading_of(story))}
+    reading = reading_of(story)
+    return {KEY: VERSION, **saving.settings_json(reading), "lines": _rows(reading)}
 
 
 def _rows(reading: Reading) -> list[Row]:
@@ -104,18 +107,24 @@ def _corrected(reading: Reading, rows: Sequence[Row], source: str) -> list[Entry
                     given = replace(given, witnesses=witnesses, estimate=None)
                     found[index] = correcting.restated(given) if entry.witnesses is None else given
             else:
-                found[index] = _with_parts(entry, row, old, absences, line)
+                found[index] = _with_parts(entry, row, old, absences, line, reading.names)
     return found
 
 
 def _with_parts(
-    entry: Entry, row: Row, old: Row, absences: correcting.Absences, line: Line
+    entry: Entry, row: Row, old: Row, absences: correcting.Absences, line: Line, names: Names
 ) -> Entry:
     """A line whose parts have witnesses of their own."""
     before, parts = _parts(old), _parts(old | row)
     told = [each for each in line.told for _ in each.passage.parts]
     if [part.text for part in parts] != [part.text for part in before]:
         raise SallyanneError('the texts of its "parts" have been changed. Put them back.')
+    parts = [
+        replace(
+            new, events=tuple(e if e in part.events else names.respelled(e) for e in new.events)
+        )
+        for part, new in zip(before, parts, strict=True)
+    ]
     if _restates(row):
         was, now = (people(row.get(key) or (), f'"{key}"') for key in ("inferred", "witnesses"))
         parts = correcting.rewitnessed(parts, told, was, now)

@@ -12,18 +12,17 @@ from sallyanne.errors import SallyanneError
 from sallyanne.files import located, parse_json, write_text
 from sallyanne.minds.rules import PRESETS, Rules, preset
 from sallyanne.reader.parts import Part
-from sallyanne.stories.entries import Entry, Estimate, message
+from sallyanne.readings.entries import Entry, Estimate, message
+from sallyanne.readings.reading import Reader, Reading, Settings
 from sallyanne.stories.event_json import from_json, to_json
-from sallyanne.stories.story import Reader, Settings, Story, reading_of
 
 KEY, VERSION = "sallyanne_story", 2
 GROUPS = ("witnesses", "secret", "distracted")
 
 
-def save(story: Story, path: Path) -> None:
-    reading = reading_of(story)
+def save(reading: Reading, path: Path) -> None:
     reading.settle()
-    write_text(path, "\n".join([header(story), *map(dump, reading.entries)]) + "\n")
+    write_text(path, "\n".join([header(reading), *map(dump, reading.entries)]) + "\n")
 
 
 def parse(text: str, source: str) -> tuple[Settings, list[Entry]]:
@@ -43,13 +42,18 @@ def parse(text: str, source: str) -> tuple[Settings, list[Entry]]:
     return found, entries
 
 
-def header(story: Story) -> str:
-    return json.dumps({KEY: VERSION, **settings_json(story), "lines": len(story)})
+def header(reading: Reading) -> str:
+    return json.dumps({KEY: VERSION, **settings_json(reading), "lines": len(reading.entries)})
 
 
-def settings_json(story: Story) -> dict[str, Any]:
-    rules = rules_json(story.rules)
-    return {"rules": rules, "reader": story.reader, "cast": story.cast, "strict": story.strict}
+def settings_json(reading: Reading) -> dict[str, Any]:
+    rules = rules_json(reading.rules)
+    return {
+        "rules": rules,
+        "reader": reading.reader,
+        "cast": reading.cast,
+        "strict": reading.is_strict,
+    }
 
 
 def settings(data: Any) -> Settings:

@@ -11,11 +11,11 @@ from typing import Self
 from sallyanne.errors import SallyanneError
 from sallyanne.files import located, parse_json, replacing
 from sallyanne.minds.rules import EVERYDAY, Rules, preset
+from sallyanne.readings.editing import Change
+from sallyanne.readings.entries import Entry
+from sallyanne.readings.reading import Reader, Reading, Settings
 from sallyanne.stories import saving
-from sallyanne.stories.editing import Change
-from sallyanne.stories.entries import Entry
-from sallyanne.stories.reading import Reading
-from sallyanne.stories.story import Reader, Settings, Story, reading_of
+from sallyanne.stories.story import Story, reading_of
 
 _APPLICATION = 0x53414C59
 _PATIENCE = 30
@@ -103,7 +103,7 @@ class Store:
             row = db.execute(query, [name]).fetchone()
         if row is None:
             new = Story(rules=rules or EVERYDAY, reader=reader, cast=cast, strict=strict)
-            header = saving.header(new)
+            header = saving.header(reading_of(new))
             with self._transaction() as db:
                 db.execute(
                     "INSERT OR IGNORE INTO stories (name, header) VALUES (?, ?)", [name, header]
@@ -122,7 +122,8 @@ class Store:
     def keep(self, name: str, story: Story) -> Story:
         """Store a copy of a story, such as a fork, under a new name, and return that copy."""
         _check_name(name)
-        header, rows = saving.header(story), map(_checked, reading_of(story).entries)
+        reading = reading_of(story)
+        header, rows = saving.header(reading), map(_checked, reading.entries)
         lines = list(enumerate(rows, 1))
         with self._transaction() as db:
             query = "INSERT OR IGNORE INTO stories (name, header) VALUES (?, ?)"

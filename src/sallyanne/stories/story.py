@@ -2,31 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
-from sallyanne.answers import Answer
+from sallyanne.answers import asking
+from sallyanne.answers.reply import Answer
 from sallyanne.conversation.messages import Message, people
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.events import Event
 from sallyanne.minds.rules import EVERYDAY, Rules, preset
-from sallyanne.stories import asking, editing
-from sallyanne.stories.editing import Change, check_line
-from sallyanne.stories.entries import Addition, Entry, entries, from_items, from_text
-from sallyanne.stories.reading import Reading
+from sallyanne.readings import editing
+from sallyanne.readings.editing import Change, check_line
+from sallyanne.readings.entries import Addition, Entry, entries, from_items, from_text
+from sallyanne.readings.reading import Reader, Reading
 
 if TYPE_CHECKING:
-    from sallyanne.stories.beliefs import FalseBelief
-    from sallyanne.stories.knowing import Knower
-    from sallyanne.stories.leaking import Leak
-
-Reader = Literal["auto", "patterns", "llm"]
-
-
-class Settings(NamedTuple):
-    rules: str | Rules = EVERYDAY
-    reader: Reader = "auto"
-    cast: tuple[str, ...] = ()
-    strict: bool = False
+    from sallyanne.answers.beliefs import FalseBelief
+    from sallyanne.answers.knowing import Knower
+    from sallyanne.answers.leaking import Leak
 
 
 class Story:
@@ -63,7 +55,7 @@ class Story:
         """`before` is how many of the story's lines come ahead of these. None is all."""
         if self.reader != "llm":
             return given
-        from sallyanne.stories.llm import with_events
+        from sallyanne.readings.llm_lines import with_events
 
         return with_events(given, [] if before == 0 else self._current().entries[:before])
 
@@ -112,7 +104,7 @@ class Story:
 
     def witnesses(self) -> list[tuple[str, ...]]:
         """For each line, the people who perceived some part of it."""
-        from sallyanne.stories.perspective import witnesses
+        from sallyanne.readings.perceiving import witnesses
 
         return witnesses(self._current())
 
@@ -184,7 +176,7 @@ class Story:
 
         With more names, those that the first takes the second to have perceived, and so on.
         """
-        from sallyanne.stories.perspective import perspective
+        from sallyanne.answers.perspective import perspective
 
         return [item for _, item in perspective(self._current(), chain)]
 
@@ -195,19 +187,19 @@ class Story:
 
         `budget` is in tokens, which `count` counts in a text. By default they are estimated.
         """
-        from sallyanne.stories.prompting import prompt
+        from sallyanne.answers.prompting import prompt
 
         return prompt(self._current(), name, budget, count)
 
     def leaks(self, draft: str, *, speaker: str) -> "list[Leak]":
         """The lines that a draft reply relies on although its speaker missed them."""
-        from sallyanne.stories.leaking import leaks
+        from sallyanne.answers.leaking import leaks
 
         return leaks(self._current(), draft, speaker)
 
     def who_knows(self, topic: str | int, *, according_to: Iterable[str] = ()) -> "list[Knower]":
         """Who perceived a line, or any line on a topic, and from whom they first had it."""
-        from sallyanne.stories.knowing import who_knows
+        from sallyanne.answers.knowing import who_knows
 
         return who_knows(self._current(), topic, people(according_to, "according_to"))
 
@@ -216,7 +208,7 @@ class Story:
 
         With more names, those of the last person, as the ones before see it.
         """
-        from sallyanne.stories.beliefs import false_beliefs
+        from sallyanne.answers.beliefs import false_beliefs
 
         return false_beliefs(self._current(), chain)
 
@@ -224,7 +216,7 @@ class Story:
         """Write the story as JSON Lines, whole or not at all. `load` reads it."""
         from sallyanne.stories.saving import save
 
-        save(self, Path(path))
+        save(self._current(), Path(path))
 
 
 class _Known:
@@ -257,13 +249,6 @@ def read(
     if not (found := from_text(story, cast := people(cast, "cast"))):
         raise SallyanneError("The story is empty. Give it at least one sentence.")
     return of_entries(found, rules, reader, cast, strict)
-
-
-def load(path: str | Path, *, strict: bool = False) -> Story:
-    """Open a saved story, a text, a log, a list of messages, or what `sallyanne read` wrote."""
-    from sallyanne.stories.opening import open_story
-
-    return open_story(Path(path), strict=strict)
 
 
 def of_entries(

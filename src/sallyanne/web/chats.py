@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from sallyanne.answers.perspective import identified, in_words
 from sallyanne.conversation import messages
 from sallyanne.conversation.audiences import said
 from sallyanne.english.sentences import split
@@ -13,9 +14,9 @@ from sallyanne.english.turns import turn
 from sallyanne.errors import OFFLINE, SallyanneError
 from sallyanne.files import located
 from sallyanne.minds.events import Arrive
-from sallyanne.stories.entries import Entry, message
-from sallyanne.stories.perspective import Parts, identified, in_words
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.entries import Entry, message
+from sallyanne.readings.perceiving import Parts
+from sallyanne.readings.reading import Reading
 from sallyanne.web.recent import Logs
 
 Message = dict[str, Any]

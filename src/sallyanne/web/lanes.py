@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sallyanne.answers.perspective import in_words
 from sallyanne.english.words import listed
 from sallyanne.minds.events import Aside
 from sallyanne.minds.history import History
 from sallyanne.reader.parts import Part
-from sallyanne.stories.lines import UNSURE
-from sallyanne.stories.perspective import Parts, in_words
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.lines import UNSURE
+from sallyanne.readings.perceiving import Parts
+from sallyanne.readings.reading import Reading
 
 Json = dict[str, Any]
 

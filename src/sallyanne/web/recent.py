@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from sallyanne.minds.rules import EVERYDAY
-from sallyanne.stories.editing import cut_off
-from sallyanne.stories.entries import Entry
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.editing import cut_off
+from sallyanne.readings.entries import Entry
+from sallyanne.readings.reading import Reading
 
 _KEPT = 64
 _SWIPE = 4

@@ -6,11 +6,11 @@ from fastapi import FastAPI
 from fastapi.responses import HTMLResponse
 
 from sallyanne import __version__
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.datasets.layouts import OURS
 from sallyanne.datasets.rows import to_items
+from sallyanne.readings.entries import Entry
 from sallyanne.stories import reading_json
-from sallyanne.stories.entries import Entry
 from sallyanne.stories.opening import parse_story
 from sallyanne.stories.store import Store
 from sallyanne.stories.story import of_entries, reading_of

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from sallyanne import limits
+from sallyanne.answers.beliefs import FalseBelief
+from sallyanne.answers.knowing import Knower
+from sallyanne.answers.leaking import Leak
 from sallyanne.minds.rules import PRESETS
-from sallyanne.stories.beliefs import FalseBelief
-from sallyanne.stories.knowing import Knower
-from sallyanne.stories.leaking import Leak
 
 Preset = Annotated[str, Field(json_schema_extra={"enum": [*PRESETS]})]
 Names = Annotated[list[str], Field(examples=[["Ann", "Bo"]])]

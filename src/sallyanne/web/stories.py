@@ -9,13 +9,13 @@ from weakref import WeakValueDictionary
 from fastapi import APIRouter, Depends, HTTPException, Path, Query
 from fastapi.concurrency import run_in_threadpool
 
-from sallyanne.answers import Answer
+from sallyanne.answers.perspective import perspective as perceived
+from sallyanne.answers.reply import Answer
 from sallyanne.english.writer import write_event
 from sallyanne.errors import OFFLINE
 from sallyanne.minds.events import Event
-from sallyanne.stories.entries import Addition, entries, message
-from sallyanne.stories.perspective import Parts
-from sallyanne.stories.perspective import perspective as perceived
+from sallyanne.readings.entries import Addition, entries, message
+from sallyanne.readings.perceiving import Parts
 from sallyanne.stories.store import Store
 from sallyanne.stories.story import Story, reading_of
 from sallyanne.web import shapes

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
+from sallyanne.answers import listing
 from sallyanne.minds.events import SEE_THROUGH, Arrive, Leave, Sleep, Wake, handled
 from sallyanne.minds.findings import find
 from sallyanne.minds.play import Play
 from sallyanne.minds.questions import AfterLine, Contents, Fact, Question, Topic, Where
 from sallyanne.minds.staging import plain
 from sallyanne.minds.witnesses import Chain, Moment
-from sallyanne.stories import beliefs
 
 Json = dict[str, Any]
 
@@ -76,7 +76,7 @@ class Beliefs:
 
     def _value(self, fact: Fact, key: str, line: int) -> str | None:
         question = Question(fact, self._chains[key].people, AfterLine(line))
-        return beliefs.words(fact, find(self._history, question))
+        return listing.words(fact, find(self._history, question))
 
     def _spots(self, thing: str) -> set[Any]:
         history = self._history

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from sallyanne.answers import asking, listing
+from sallyanne.answers.knowing import who_knows
+from sallyanne.answers.topical import topic_play
 from sallyanne.english.frames import frame_of
 from sallyanne.english.questions import topic_question
 from sallyanne.errors import SallyanneError
 from sallyanne.minds.questions import AfterLine, Fact, Question, Topic, Where
 from sallyanne.reader.overlap import content
-from sallyanne.stories import asking, beliefs
-from sallyanne.stories.knowing import who_knows
-from sallyanne.stories.reading import Reading
-from sallyanne.stories.topical import topic_play
+from sallyanne.readings.reading import Reading
 from sallyanne.web.lanes import lanes
 from sallyanne.web.suggesting import follow_ups, suggested
 from sallyanne.web.tables import Beliefs, Json
@@ -26,7 +26,7 @@ def timeline(reading: Reading, questions: Sequence[str], most: int | None = None
     cast = list(history.cast.bits)
     busiest = sorted(cast, key=lambda name: -len(history.shown.get(name, ())))[:MOST_PEOPLE]
     people = [name for name in cast if name in busiest]
-    every = sorted(beliefs.facts(history), key=lambda fact: -len(history.stays.get(fact.thing, ())))
+    every = sorted(listing.facts(history), key=lambda fact: -len(history.stays.get(fact.thing, ())))
     facts = every[:MOST_FACTS]
     offered = suggested(history, people, facts)
     asked = [_question(reading, text, people) for text in questions or offered[:most]]

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from sallyanne import limits
+from sallyanne.answers.perspective import identified
 from sallyanne.english.sentences import tidy
 from sallyanne.errors import ReaderUnavailableError, SallyanneError
-from sallyanne.stories.perspective import Parts, identified
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.perceiving import Parts
+from sallyanne.readings.reading import Reading
 
 
 @dataclass(frozen=True, slots=True)

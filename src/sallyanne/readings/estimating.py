@@ -2,16 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from importlib import import_module
 
 from sallyanne.minds.events import people_in
 from sallyanne.reader.parts import Part, Passage
-from sallyanne.stories.bounding import grouped, is_narrated, without
-from sallyanne.stories.entries import Entry, Estimate
-from sallyanne.stories.lines import Line, Told
-
-READERS = {"auto": "sallyanne.reader.witnessing", "llm": "sallyanne.reader.witnessing"}
-"""For each choice of reader, the module that has its `read`."""
+from sallyanne.readings.bounding import grouped, is_narrated, without
+from sallyanne.readings.entries import Entry, Estimate
+from sallyanne.readings.lines import Line, Told
 
 
 def shown(entry: Entry, line: Line) -> list[tuple[Passage, bool]]:
@@ -33,13 +29,14 @@ def _with_barred(told: Told) -> Passage:
 
 
 def estimates(
-    reader: str,
     lines: Sequence[tuple[Entry, Line]],
     before: Sequence[Passage],
     known: Iterable[str],
     cast: Sequence[str],
 ) -> list[Estimate | None]:
     """One for each line, or None if it has nothing to read. `known` were met before the lines."""
+    from sallyanne.reader import witnessing  # It brings in NumPy, which stated lines never need.
+
     given = [(at, *each) for at, pair in enumerate(lines) for each in shown(*pair)]
     people, late = dict.fromkeys(known), dict[str, int]()
     for at, (entry, line) in enumerate(lines):
@@ -50,7 +47,7 @@ def estimates(
                 late[name] = at  # Someone whom the host brings in was not there before.
     # A stated audience does not have a turn's thoughts, which a reader must be free to find.
     new = [Passage(p.text, p.speaker, None if is_narrated(p) else p.audience) for _, p, _ in given]
-    read = import_module(READERS[reader]).read(new, before, people=list(people), cast=cast)
+    read = witnessing.read(new, before, people=list(people), cast=cast)
     found: list[Estimate | None] = [None] * len(lines)
     for (at, asked, is_wanted), passage in zip(given, read, strict=True):
         if is_wanted:

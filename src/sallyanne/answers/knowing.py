@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from sallyanne.answers import Answer
+from sallyanne.answers.perspective import identified
+from sallyanne.answers.reply import Answer
 from sallyanne.english.explain import lines
 from sallyanne.english.questions import TopicQuestion
 from sallyanne.english.words import listed
 from sallyanne.errors import ReaderUnavailableError, SallyanneError, UnreadableError
 from sallyanne.minds.events import Claim
 from sallyanne.reader.parts import Part
-from sallyanne.stories.perspective import Parts, identified
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.perceiving import Parts, passages_of
+from sallyanne.readings.reading import Reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,18 +25,23 @@ class Knower:
     """Who told them. None if they saw it, or were the first to speak of it."""
 
 
+class _Mention(NamedTuple):
+    line: int
+    part: Part
+    speaker: str | None
+
+
 def who_knows(reading: Reading, topic: str | int, observers: Sequence[str]) -> list[Knower]:
     return _knowers(reading, _mentions(reading, topic), identified(reading, observers))
 
 
 def _knowers(
-    reading: Reading, mentions: dict[int, list[Part]], observers: tuple[str, ...]
+    reading: Reading, mentions: Sequence[_Mention], observers: tuple[str, ...]
 ) -> list[Knower]:
     covers, found = Parts(reading).covers, dict[str, Knower]()
-    for line, parts in mentions.items():
-        speaker = _source(reading, line)
+    for line, part, speaker in mentions:
         for person in [person for person in reading.people if person not in found]:
-            if any(covers((*observers, person), part) for part in parts):
+            if covers((*observers, person), part):
                 found[person] = Knower(person, line, None if speaker == person else speaker)
     return sorted(found.values(), key=lambda knower: (knower.line, knower.source is not None))
 
@@ -47,29 +54,30 @@ def _source(reading: Reading, line: int) -> str | None:
 def answer_topic(reading: Reading, question: TopicQuestion) -> Answer:
     """ "Does Bo think that Ann knows about the ferry?" """
     mentions = _mentions(reading, question.topic)
-    if not mentions or (reading.exact and not any(_source(reading, n) for n in mentions)):
+    numbers = tuple(dict.fromkeys(mention.line for mention in mentions))
+    if not mentions or (reading.exact and not any(_source(reading, n) for n in numbers)):
         raise UnreadableError(f"Nobody speaks of {question.topic!r}. Use the story's own words.")
     knowers = _knowers(reading, mentions, identified(reading, question.observers))
     if question.person is not None:
         knowers = [knower for knower in knowers if knower.person == question.person]
     verdict = listed([knower.person for knower in knowers]) or "nobody"
     first = knowers[0] if knowers else None
-    why = f"It comes up at {lines(tuple(mentions))}."
+    why = f"It comes up at {lines(numbers)}."
     if first is not None and first.source is not None:
         why += f" {first.person} had it from {first.source}, at line {first.line}."
     return Answer(
         answer=verdict if question.person is None else "yes" if knowers else "no",
         status="answered",
         line=first.line if first else None,
-        missed=() if knowers else tuple(mentions),
+        missed=() if knowers else numbers,
         unread=reading.unread,
         rules=reading.rules.name,
         why=why,
     )
 
 
-def _mentions(reading: Reading, topic: str | int) -> dict[int, list[Part]]:
-    """The lines that tell of a topic, each with its parts that do."""
+def _mentions(reading: Reading, topic: str | int) -> list[_Mention]:
+    """The parts that tell of a topic."""
     if isinstance(topic, int):
         count = len(reading.entries)
         if not 1 <= topic <= count:
@@ -78,20 +86,21 @@ def _mentions(reading: Reading, topic: str | int) -> dict[int, list[Part]]:
         parts = [part for passage in passages for part in passage.parts]
         # A turn is passed on by its words, whatever its speaker thought beside them.
         shared = [part for part in parts if (*part.witnesses, *part.secret) != (speaker,)]
-        return {topic: [_common(shared or parts)] if parts else []}
+        return [_Mention(topic, _common(shared or parts), _source(reading, topic))] if parts else []
     if not isinstance(topic, str) or not topic.strip():
         raise SallyanneError("Give a topic in words, or the number of a line.")
     from sallyanne.reader.topics import about
 
-    numbered, found = reading.passages(), dict[int, list[Part]]()
+    numbered, found = passages_of(reading), []
     passages = [passage for _, passage in numbered]
     try:
-        places = about(topic, passages, learned=reading.is_learned)
+        places = about(topic, passages, reading.people, learned=reading.is_learned)
     except ReaderUnavailableError as error:
         reading.lacks = str(error)
-        places = about(topic, passages, learned=False)
-    for index, part in places:
-        found.setdefault(numbered[index][0], []).append(passages[index].parts[part])
+        places = about(topic, passages, reading.people, learned=False)
+    for (index, part), speaker in places.items():
+        line = numbered[index][0]
+        found.append(_Mention(line, passages[index].parts[part], _source(reading, line) or speaker))
     return found
 
 

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from sallyanne.answers.perspective import identified, in_words
 from sallyanne.conversation.audiences import said
 from sallyanne.english.words import key
 from sallyanne.errors import SallyanneError
 from sallyanne.reader.overlap import content
-from sallyanne.stories.perspective import Parts, identified, in_words
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.perceiving import Parts
+from sallyanne.readings.reading import Reading
 
 _API_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _PER_MESSAGE = 4

@@ -19,7 +19,8 @@ from sallyanne.reader.chances import landings
 from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import Part, Passage, part_at
 from sallyanne.reader.windows import Query
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.perceiving import passages_of
+from sallyanne.readings.reading import Reading
 
 _LIKELY, LEAST = 0.5, 0.1
 """A part bears if it is likelier than the first. Failing any, the best one need pass the second."""
@@ -34,7 +35,7 @@ class Thread:
     ) -> None:
         """`extras` are named in the story, but were not taken for people until this question."""
         self.name, self._reading, self.people = name, reading, (*reading.people, *extras)
-        if not (numbered := reading.passages()):
+        if not (numbered := passages_of(reading)):
             raise UnreadableError("The story has no words yet. Add a line to it.")
         passages = [each for _, each in numbered]
         passages = _following(extras, passages, reading.people) if extras else passages

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
 
-from sallyanne.answers import Answer, answer, choose, named_choice
+from sallyanne.answers.doubting import TOSS_UP, doubted, unsure_of
+from sallyanne.answers.prose_questions import Posed, pose
+from sallyanne.answers.reply import Answer, answer, choose, named_choice
+from sallyanne.answers.topical import LEAST, Thread
 from sallyanne.english.explain import explain
 from sallyanne.english.frames import frame_of
 from sallyanne.english.words import key
@@ -16,10 +19,7 @@ from sallyanne.reader.bearings import FAINT, Outcome
 from sallyanne.reader.chances import calibrated, covered
 from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import SURE
-from sallyanne.stories.doubting import TOSS_UP, doubted, unsure_of
-from sallyanne.stories.prose_questions import Posed, pose
-from sallyanne.stories.reading import Reading
-from sallyanne.stories.topical import LEAST, Thread
+from sallyanne.readings.reading import Reading
 
 _LIGHT = "will would really actually next now expect say believe think"
 _STRANGE = 0.5

@@ -11,7 +11,7 @@ from sallyanne.english.reader import PatternReader
 from sallyanne.english.sentences import sentences
 from sallyanne.english.turns import Stretch, direction
 from sallyanne.minds.events import Event, handled, people_in
-from sallyanne.stories.entries import Entry
+from sallyanne.readings.entries import Entry
 
 
 class Patterned:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sallyanne import limits
-from sallyanne.answers import Answer, answer, choose
+from sallyanne.answers.doubting import PRONOUN, doubted, unsure_of
+from sallyanne.answers.reply import Answer, answer, choose
 from sallyanne.english.explain import lines
 from sallyanne.english.frames import frame_of, is_twisted
 from sallyanne.english.questions import outline, read_question, topic_question
@@ -18,8 +19,7 @@ from sallyanne.minds.events import Arrive, Fact, Leave
 from sallyanne.minds.findings import find
 from sallyanne.minds.questions import AfterLine, Beginning, Not, Question, Topic, Where
 from sallyanne.reader.overlap import content
-from sallyanne.stories.doubting import PRONOUN, doubted, unsure_of
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.reading import Reading
 
 _TOO_DEEP = "Containers are nested hundreds deep, which is too deep to follow."
 _WHERE_WAS = re.compile(
@@ -64,12 +64,12 @@ def _answer(
         chain = () if really else shape.frame.chain
         return _unmoved(reading, shape.form.names["subject"][0].text, chain, choices, notes)
     if reading.reader == "llm":
-        from sallyanne.stories import llm
+        from sallyanne.answers import llm
 
         return llm.ask(reading, text, choices, really=really)
     if not choices and is_twisted(frame_of(text)):
         return _by_events(reading, text, choices, really, notes)
-    from sallyanne.stories import prose_answers  # Plain stories start sooner without it.
+    from sallyanne.answers import prose_answers  # Plain stories start sooner without it.
 
     try:
         return prose_answers.ask(reading, text, choices, really=really)
@@ -141,7 +141,7 @@ def _by_events(
     except UnreadableError:
         if (topic := topic_question(text, reading.names)) is None or really or not reading.exact:
             raise
-        from sallyanne.stories.knowing import answer_topic
+        from sallyanne.answers.knowing import answer_topic
 
         return answer_topic(reading, topic)
     if really:

@@ -12,11 +12,11 @@ from sallyanne.errors import OFFLINE, ReaderUnavailableError
 from sallyanne.minds.events import Event
 from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import Passage
-from sallyanne.stories.editing import LOOK_BACK, stale
-from sallyanne.stories.entries import Entry
-from sallyanne.stories.estimating import READERS, estimates, shown
-from sallyanne.stories.lines import Line, Teller, is_unsure
-from sallyanne.stories.patterned import Patterned
+from sallyanne.readings.editing import LOOK_BACK, stale
+from sallyanne.readings.entries import Entry
+from sallyanne.readings.estimating import estimates, shown
+from sallyanne.readings.lines import Line, Teller, is_unsure
+from sallyanne.readings.patterned import Patterned
 
 _REACH = 12
 """How many lines from a change are read again, and then more while their witnesses change."""
@@ -43,8 +43,8 @@ class Script:
     def __init__(
         self, entries: list[Entry], cast: Sequence[str], *, strict: bool, reader: str
     ) -> None:
-        self._entries, self._cast, self._reader = entries, cast, reader
-        self._is_learned = reader in READERS
+        self._entries, self._cast = entries, cast
+        self._is_learned = reader != "patterns"
         self.scene = Scene(cast, strict=strict)
         self.lines: list[Line] = []
         self.events: list[list[Event]] = []
@@ -217,7 +217,7 @@ class Script:
     def _read(self, indexes: Sequence[int], before: list[Passage]) -> None:
         entries, known = self._entries, islice(self.scene.people, self._marks[indexes[0]].people)
         lines = [(entries[index], self.lines[index]) for index in indexes]
-        found = estimates(self._reader, lines, before, known, self._cast)
+        found = estimates(lines, before, known, self._cast)
         for index, estimate in zip(indexes, found, strict=True):
             if estimate not in (None, entries[index].estimate):
                 entries[index] = replace(entries[index], estimate=estimate)

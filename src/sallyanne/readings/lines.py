@@ -20,9 +20,9 @@ from sallyanne.minds.events import (
     witnessed_by,
 )
 from sallyanne.reader.parts import Part, Passage
-from sallyanne.stories.bounding import bounded, grouped, thoughts
-from sallyanne.stories.entries import Entry, Estimate
-from sallyanne.stories.patterned import Patterned, bare, clauses
+from sallyanne.readings.bounding import bounded, grouped, thoughts
+from sallyanne.readings.entries import Entry, Estimate
+from sallyanne.readings.patterned import Patterned, bare, clauses
 
 UNSURE = 0.5
 """A line with a greater doubt than this counts as unread."""

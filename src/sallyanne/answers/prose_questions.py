@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from sallyanne.answers.topical import Thread
 from sallyanne.english.frames import Frame, frame_of, is_open, is_statement
 from sallyanne.english.names import Names
 from sallyanne.english.sentences import tidy
@@ -13,8 +14,8 @@ from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import SURE
 from sallyanne.reader.people import core, named
 from sallyanne.reader.windows import Query
-from sallyanne.stories.reading import Reading
-from sallyanne.stories.topical import Thread
+from sallyanne.readings.perceiving import passages_of
+from sallyanne.readings.reading import Reading
 
 Form = Literal["value", "yes or no", "choices", "other"]
 _OF_ONE_MIND = ("value", "knows", "knows that", "thinks", "was told")
@@ -116,7 +117,7 @@ def _person(reading: Reading, mention: str) -> str | None:
         try:
             return Names.of(people, (), ()).find(mention, "person")
         except UnreadableError:
-            if not any(content(mention) <= content(each.text) for _, each in reading.passages()):
+            if not any(content(mention) <= content(each.text) for _, each in passages_of(reading)):
                 raise
     return None
 
@@ -166,6 +167,6 @@ def _when(reading: Reading, frame: Frame) -> When:
             raise UnreadableError(f"The story ends at line {len(reading.entries)}.")
         return AfterLine(line - is_before)
     wanted = content(time.text.get("event") or time.names["room"][0].text)
-    shares = {n: len(wanted & content(each.text)) for n, each in reading.passages()}
+    shares = {n: len(wanted & content(each.text)) for n, each in passages_of(reading)}
     line = max(reversed(shares), key=shares.__getitem__)
     return AfterLine(line - is_before) if wanted and shares[line] >= 0.7 * len(wanted) else None

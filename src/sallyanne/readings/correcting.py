@@ -6,8 +6,8 @@ from typing import Any
 
 from sallyanne.minds.events import Arrive, Event, Leave, Sleep, Wake
 from sallyanne.reader.parts import Part
-from sallyanne.stories.entries import Entry, Estimate
-from sallyanne.stories.lines import Told
+from sallyanne.readings.entries import Entry, Estimate
+from sallyanne.readings.lines import Told
 
 _SURE: dict[str, Any] = {"doubts": {}, "doubts_of_others": {}}
 

@@ -1,6 +1,5 @@
-"""Cut a story down to what one person, or a chain, perceived."""
+"""Who perceived each part of each line, whichever reader it came from."""
 
-import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,18 +8,13 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from sallyanne.conversation.messages import shared
-from sallyanne.english.names import Names
-from sallyanne.english.words import key
-from sallyanne.english.writer import write_event
-from sallyanne.errors import SallyanneError, UnreadableError
+from sallyanne.english.markup import spans
 from sallyanne.minds.events import Arrive, Event, Leave, Move, Take
 from sallyanne.minds.staging import Step, plain
 from sallyanne.minds.witnesses import Cast, Chain, DisputedMoment, Moment
 from sallyanne.reader.parts import Part, Passage
-from sallyanne.stories.entries import Addition
-from sallyanne.stories.lines import Told
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.lines import Told
+from sallyanne.readings.reading import Reading
 
 _JOINT = re.compile(r"^(?:and|but|then|while) (?:then )?|[,;:]$")
 Steps = list[tuple[Step, Moment]]
@@ -135,57 +129,15 @@ def witnesses(reading: Reading) -> list[tuple[str, ...]]:
     return list(map(Parts(reading).witnesses, range(1, len(reading.entries) + 1)))
 
 
-def identified(reading: Reading, names: Sequence[str]) -> tuple[str, ...]:
-    """A stranger is an error, so that a misspelt name does not pass for someone who saw nothing."""
-    people, found = reading.people, list[str]()
-    for name in names:
-        if not isinstance(name, str):
-            raise SallyanneError(f"A name is text, and {name!r} is not. Give each name by itself.")
-        alike = [name] if name in people else [p for p in people if key(p) == key(name)]
-        if alike[1:]:
-            raise SallyanneError(f"{name!r} could be {' or '.join(alike)}. Say which.")
-        try:
-            person = alike[0] if alike else Names.of(people, (), ()).find(name, "person")
-        except UnreadableError as error:
-            raise SallyanneError(f"{error} To add someone, name them in the cast.") from None
-        found += [person] * (found[-1:] != [person])
-    return tuple(found)
+def passages_of(reading: Reading) -> list[tuple[int, Passage]]:
+    """Every line's passages, each with its line's number and its final parts."""
+    parts, numbers = Parts(reading), range(1, len(reading.entries) + 1)
+    every = ((n, each) for n in numbers for each in parts.passages(n))
+    return [(n, each) for n, each in every if each.audience != () or not _is_comment(each)]
 
 
-def chain_of(reading: Reading, names: Sequence[str]) -> Chain:
-    return Chain(reading.play.history.cast, identified(reading, names))
-
-
-def perspective(reading: Reading, names: Sequence[str]) -> Iterator[tuple[int, Addition]]:
-    if not names:
-        raise SallyanneError("Whose perspective? Name a person.")
-    chain, parts = identified(reading, names), Parts(reading)
-    for number, entry in enumerate(reading.entries, 1):
-        seen = parts.seen(number, chain)
-        if not seen.parts:
-            continue
-        speaker = reading.line(number).speaker
-        if entry.events is not None and not (entry.text or entry.message):
-            events = seen.parts if seen.missed else entry.events
-            yield from ((number, _public(e)) for e in events if isinstance(e, Event))
-        elif entry.message is None:
-            words = in_words(seen, speaker, reading) if seen.missed else None
-            yield number, entry.text if words is None else f"{speaker}: " * bool(speaker) + words
-        elif seen.missed:
-            kept = {name: entry.message[name] for name in ("role", "name") if name in entry.message}
-            yield number, {**kept, "content": in_words(seen, speaker, reading)}
-        elif chain == (speaker,):
-            yield number, copy.deepcopy(dict(entry.message))
-        elif entry.text or "tool_calls" not in entry.message:
-            yield number, shared(entry.message, strict=reading.is_strict)
-
-
-def in_words(seen: Seen, speaker: str | None, reading: Reading) -> str:
-    form = "({})" if speaker else "{}"
-    return " ".join(
-        part if isinstance(part, str) else form.format(write_event(part, reading.people))
-        for part in seen.parts
-    )
+def _is_comment(passage: Passage) -> bool:
+    return any(span.is_hidden for span in spans(passage.text))
 
 
 def _sentence(parts: Iterable[Part]) -> str:
@@ -211,7 +163,7 @@ def _outwardly(steps: Sequence[Step]) -> list[Event]:
     """Steps as events, without what only the story's own words add to them."""
     events: list[Event] = []
     for step in steps:
-        action = _public(step.action)
+        action = public(step.action)
         if isinstance(action, Arrive | Leave):
             action = type(action)(action.person, step.room or None)
         elif isinstance(action, Move) and action.container:
@@ -221,6 +173,6 @@ def _outwardly(steps: Sequence[Step]) -> list[Event]:
     return events
 
 
-def _public(event: Event) -> Event:
+def public(event: Event) -> Event:
     """Nobody perceives who else was watching in secret."""
     return replace(event, secret=(), distracted=()) if event.secret or event.distracted else event

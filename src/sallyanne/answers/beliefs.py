@@ -1,19 +1,18 @@
-"""List a mind's beliefs, and those of them that are false."""
+"""List the beliefs of a mind that are false."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from sallyanne.answers.asking import is_for_events
+from sallyanne.answers.listing import facts, words
+from sallyanne.answers.perspective import chain_of
 from sallyanne.english.frames import frame_of
-from sallyanne.english.writer import write_state
 from sallyanne.errors import ReaderUnavailableError, SallyanneError
-from sallyanne.minds.events import SetState
-from sallyanne.minds.findings import Finding, find
+from sallyanne.minds.findings import find
 from sallyanne.minds.history import History
-from sallyanne.minds.questions import Contents, Fact, Question, Topic, Where
+from sallyanne.minds.questions import Fact, Question, Topic, Where
 from sallyanne.minds.staging import plain
-from sallyanne.stories.asking import is_for_events
-from sallyanne.stories.perspective import chain_of
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.reading import Reading
 
 _MOST = 20
 """How many things' places are sought by the reader, which takes a pass for each."""
@@ -29,29 +28,6 @@ class FalseBelief:
     """The line that the belief rests on."""
     missed: tuple[int, ...]
     """The changes that put it out of date. With none, it came from a lie or a label."""
-
-
-def facts(history: History) -> Iterator[Fact]:
-    """Each thing's place and states, what each labelled container holds, and each topic."""
-    for name, stays in history.stays.items():
-        is_furniture = len(stays) == 1 and stays[0].spot is not None and stays[0].spot.is_room
-        is_furniture &= name in history.ever_in and (name, None) not in history.reports
-        if name not in history.cast.bits and not is_furniture:
-            yield Where(name)
-    only_spoken_of = (name for name, of in history.reports if not (of or name in history.stays))
-    yield from (Where(name) for name in only_spoken_of if (name, None) in history.reports)
-    yield from (Contents(container) for container in history.labels)
-    yield from (SetState(thing, state) for thing, state in history.settings)
-    yield from map(Topic, history.topics)
-
-
-def words(fact: Fact, finding: Finding) -> str | None:
-    value = finding.value
-    if isinstance(fact, SetState) and isinstance(value, bool):
-        return write_state(fact.state, value)
-    if isinstance(value, tuple):
-        return " and ".join(value) or "nothing"
-    return value if isinstance(value, str) else None
 
 
 def false_beliefs(reading: Reading, names: Sequence[str]) -> list[FalseBelief]:
@@ -82,7 +58,7 @@ def _topics(reading: Reading) -> Iterator[tuple[History, Fact, str]]:
         else:
             yield history, fact, plain(fact.thing)
     if not reading.exact:
-        from sallyanne.stories.topical import topic_play
+        from sallyanne.answers.topical import topic_play
 
         questions = questions | {text: frame_of(text).phrase or text for text in reading.asked}
         for question, about in questions.items():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sallyanne.errors import SallyanneError
-from sallyanne.stories.entries import Entry
+from sallyanne.readings.entries import Entry
 
 Change = tuple[int, list[Entry]]
 """An index, and the entries that take the place of all from there on."""

@@ -2,28 +2,35 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sallyanne import limits
 from sallyanne.conversation.messages import is_everyone
-from sallyanne.english.markup import spans
 from sallyanne.english.names import Names
 from sallyanne.english.reader import PatternReader
 from sallyanne.english.turns import direction, turn
 from sallyanne.english.writer import write_event
 from sallyanne.minds.events import Event, witnessed_by
 from sallyanne.minds.play import Lines, Play
-from sallyanne.minds.rules import Rules
+from sallyanne.minds.rules import EVERYDAY, Rules
 from sallyanne.minds.staging import plain
 from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import Part, Passage
-from sallyanne.stories.entries import Entry
+from sallyanne.readings.entries import Entry
 
 if TYPE_CHECKING:
-    from sallyanne.stories.lines import Line
-    from sallyanne.stories.script import Script
+    from sallyanne.readings.lines import Line
+    from sallyanne.readings.script import Script
 
 _ASKED = 20
+Reader = Literal["auto", "patterns", "llm"]
+
+
+class Settings(NamedTuple):
+    rules: str | Rules = EVERYDAY
+    reader: Reader = "auto"
+    cast: tuple[str, ...] = ()
+    strict: bool = False
 
 
 class Reading:
@@ -109,7 +116,7 @@ class Reading:
 
     def _with_script(self, start: int) -> int:
         if self._script is None:
-            from sallyanne.stories.script import Script  # Templated files start sooner without it.
+            from sallyanne.readings.script import Script  # Templated files start sooner without it.
 
             strict, reader = self.is_strict, self.reader
             self._script = Script(self.entries, self.cast, strict=strict, reader=reader)
@@ -198,28 +205,16 @@ class Reading:
         self.settle()
         if self._script is not None:
             return self._script.lines[number - 1]
-        from sallyanne.stories.lines import Line, Told
+        from sallyanne.readings.lines import Line, Told
 
         events, text = list(self._lines[number - 1]), self.text(number)
         passage = Passage(text, parts=(Part(text, events=tuple(events)),))
         return Line([Told(passage, range(len(events)))] if text else [], [*events])
 
-    def passages(self) -> Sequence[tuple[int, Passage]]:
-        """Every line's passages, each with its line's number and its final parts."""
-        from sallyanne.stories.perspective import Parts
-
-        parts = Parts(self)
-        every = ((n, each) for n in range(1, len(self.entries) + 1) for each in parts.passages(n))
-        return [(n, each) for n, each in every if each.audience != () or not _is_comment(each)]
-
     def is_given(self, line: int) -> bool:
         """Whether a line's events were typed or corrected by the user, and so are no estimate."""
         entry = self.entries[line - 1]
         return entry.events is not None or "events" in getattr(entry.estimate, "corrected", ())
-
-
-def _is_comment(passage: Passage) -> bool:
-    return any(span.is_hidden for span in spans(passage.text))
 
 
 def _is_typed(entry: Entry) -> bool:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from sallyanne.answers import Answer
+from sallyanne.answers.reply import Answer
 from sallyanne.english.explain import lines
 from sallyanne.english.words import GRAMMAR, key
-from sallyanne.stories.reading import Reading
+from sallyanne.readings.reading import Reading
 
 PRONOUN = re.compile(r"\b(?:she|he|they|it|her|him|them|I|we)\b", re.I)
 TOSS_UP = 0.5

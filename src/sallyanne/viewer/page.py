@@ -1,3 +1,0 @@
-from sallyanne.web.page import Page, view
-
-__all__ = ["Page", "view"]
