@@ -3,7 +3,7 @@
 python benchmarks/conversations.py [FOLDER] [--reader patterns] [--cast] [--failures]
 
 FOLDER may hold `perspectives/cases.jsonl`, `chats.jsonl` and `drafts.jsonl`. By default it is
-`tests/`, which has only the first. `--failures` lists the perspectives that fail.
+`tests/conversation/`, which has only the first. `--failures` lists the perspectives that fail.
 """
 
 import argparse
@@ -13,6 +13,8 @@ from typing import Any
 
 import sallyanne
 from sallyanne.stories.opening import open_story
+
+TESTS = Path(__file__).parents[1] / "tests" / "conversation"
 
 
 def rows(path: Path) -> list[Any]:
@@ -68,7 +70,7 @@ def score_chats(chats: list[Any], drafts: list[Any], reader: Any, has_cast: bool
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parents[1] / "tests")
+    parser.add_argument("folder", nargs="?", type=Path, default=TESTS)
     parser.add_argument("--reader", default="auto", choices=["auto", "patterns"])
     parser.add_argument("--failures", action="store_true")
     parser.add_argument("--cast", action="store_true", help="state each chat's cast")

@@ -136,7 +136,8 @@ def targets():
         assert sallyanne.load(path).sentences == story.sentences
 
     def log(chance, path):
-        files = [file for name in ("logs", "perspectives") for file in (HERE / name).rglob("*.*")]
+        folders = (HERE / "conversation" / name for name in ("logs", "perspectives"))
+        files = [file for folder in folders for file in folder.rglob("*.*")]
         saved(chance, path, [chance.choice(sorted(files)).read_text("utf-8")])
         use(open_story(path, reader="patterns"), "Does Wren know about the heron?")
 

@@ -19,7 +19,7 @@ from mcp import Client, StdioServerParameters
 
 async def tools():
     async with Client(StdioServerParameters(command="env/bin/sallyanne", args=["mcp"])) as client:
-        return [tool.name for tool in (await client.list_tools()).tools]
+        return sorted(tool.name for tool in (await client.list_tools()).tools)
 
 print(*asyncio.run(tools()))
 (log,) = inspect_ai.eval(
@@ -58,7 +58,7 @@ def check(from_git):
     run(*ask, "--model", "witness-net", expect="needs the neural extra", status=2)
     run(*install, f"sallyanne[neural,cluster,serve,llm,mcp,inspect] @ {source}")
     run(*ask, "--model", "witness-net", expect="teapot")
-    run("env/bin/python", "-c", EXTRAS, expect="add ask perspective who_knows undo\naccuracy 1.0")
+    run("env/bin/python", "-c", EXTRAS, expect="prompt set undo who_knows\naccuracy 1.0")
     run("env/bin/python", "-c", PLAYGROUND, expect="Sally hides the marble")
     print(f"Installed from {'git' if from_git else 'a wheel'}: the core and each extra work.")
 

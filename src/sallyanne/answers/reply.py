@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Literal
 
 from sallyanne.english.explain import explain
-from sallyanne.english.words import GRAMMAR, key, listed, state, stem
+from sallyanne.english.words import GRAMMAR, key, listed, singular, state
 from sallyanne.english.writer import write_state
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import SetState
@@ -135,4 +135,4 @@ def _overlaps(choice: str, answer: str) -> bool:
 
 
 def _stems(text: str) -> list[str]:
-    return [stem(word) for word in key(text).split() if word not in GRAMMAR or word == "not"]
+    return [singular(word) for word in key(text).split() if word not in GRAMMAR or word == "not"]

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from sallyanne.datasets import labels
 from sallyanne.english.sentences import tidy
-from sallyanne.english.words import key, stem
+from sallyanne.english.words import key, singular
 
 Verdict = Literal["right", "wrong", "names nothing"]
 
@@ -86,7 +86,7 @@ def judge(
 
 
 def stems(text: str) -> str:
-    return " ".join(map(stem, re.findall(r"[^\W_]+", text.casefold())))
+    return " ".join(map(singular, re.findall(r"[^\W_]+", text.casefold())))
 
 
 def _given(

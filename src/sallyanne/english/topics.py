@@ -76,7 +76,7 @@ def _key(value: str) -> list[str]:
     parts = [_DIGITS.get(part, part.removesuffix(":00")) for part in parts]
     if parts[1:] and parts[0] in words.CURRENCIES:
         parts = [*parts[1:], words.CURRENCIES[parts[0]]]
-    return [words.stem(part) for part in parts if part not in ("o", "clock")]
+    return [words.singular(part) for part in parts if part not in ("o", "clock")]
 
 
 def _lacks_only_a_unit(one: list[str], other: list[str]) -> bool:

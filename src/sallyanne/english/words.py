@@ -56,12 +56,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
-@lru_cache(maxsize=1 << 14)
-def stem(word: str) -> str:
-    """Enough of a word to compare it with its other forms. It need not be a word itself."""
-    from Stemmer import Stemmer
-
-    return str(Stemmer("english").stemWord(word))  # One each time, as threads cannot share one.
+def singular(word: str) -> str:
+    """Enough of a name to compare it with its plural. It need not be a word itself."""
+    # A stemmer goes too far for names: it would credit the reply "jarful" for the label "jar".
+    return re.sub(r"(?<=..[^s])(ies|y|ie|e?s|e)$|(?<=..s)es$", "", word) if word.islower() else word
 
 
 def is_plural(name: str) -> bool:

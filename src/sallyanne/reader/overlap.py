@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from sallyanne.english.words import GRAMMAR, key, stem
+from Stemmer import Stemmer
+
+from sallyanne.english.words import GRAMMAR, key
 
 
 @lru_cache(maxsize=1 << 16)
 def content(text: str) -> frozenset[str]:
-    words = key.__wrapped__(text).split()
-    return frozenset(stem(word) for word in words if word not in GRAMMAR and word[1:])
+    words = [word for word in key.__wrapped__(text).split() if word not in GRAMMAR and word[1:]]
+    return frozenset(Stemmer("english").stemWords(words))  # Threads cannot share a stemmer.
 
 
 def nearest(query: str, texts: Sequence[str], room: int, around: int = 0) -> list[int]:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from sallyanne import SallyanneError, Store, Story, events
 from sallyanne.stories import store as store_module
 
-HERE = Path(__file__).parent
+TESTS = Path(__file__).parents[1]
 
 
 def test_a_retracted_turn_is_gone_in_every_view_and_after_reopening(tmp_path):
@@ -63,20 +63,20 @@ def test_two_processes_write_at_once(tmp_path):
 
 
 def test_a_killed_writer_loses_nothing_that_it_acknowledged(tmp_path):
-    lost = runpy.run_path(HERE.parent / "benchmarks" / "kills.py")["lost"]
+    lost = runpy.run_path(TESTS.parent / "benchmarks" / "kills.py")["lost"]
     missing, acknowledged = lost(tmp_path / "s.db", 10)
     assert missing == 0 and acknowledged >= 8
 
 
 def test_a_migration_that_is_killed_loses_nothing(tmp_path):
-    spoiled = runpy.run_path(HERE.parent / "benchmarks" / "kills.py")["spoiled"]
+    spoiled = runpy.run_path(TESTS.parent / "benchmarks" / "kills.py")["spoiled"]
     assert spoiled(tmp_path, 3) == 0
 
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_store_of_any_format_opens_with_no_model(tmp_path, offline, version):
     offline()
-    path = shutil.copy(HERE / "stored" / f"store-{version}.db", tmp_path)
+    path = shutil.copy(TESTS / "stored" / f"store-{version}.db", tmp_path)
     for _ in range(2):
         with Store(path) as store:
             story = store.story("hall")
@@ -87,7 +87,7 @@ def test_a_store_of_any_format_opens_with_no_model(tmp_path, offline, version):
 
 
 def test_a_migration_that_fails_leaves_the_old_format(tmp_path, monkeypatch):
-    path = shutil.copy(HERE / "stored" / "store-1.db", tmp_path)
+    path = shutil.copy(TESTS / "stored" / "store-1.db", tmp_path)
     with monkeypatch.context() as patch:
         first, second = store_module._MIGRATIONS
         patch.setattr(store_module, "_MIGRATIONS", (first, (*second, "SELECT no_such_column")))
@@ -159,10 +159,10 @@ def test_nothing_is_written_that_could_not_be_read_back(tmp_path):
 
 
 def test_a_spoiled_row_is_reported_and_can_be_mended(tmp_path):
-    path = shutil.copy(HERE / "stored" / "store-1.db", tmp_path)
+    path = shutil.copy(TESTS / "stored" / "store-1.db", tmp_path)
     with closing(sqlite3.connect(path)) as db, db:
         row = '{"text": "", "events": [{"kind": "leave", "person": 7}]}'
-        db.execute("UPDATE lines SET entry = ? WHERE line = 2", [row])
+        db.execute("UPDATE lines SET entry = ? WTESTS line = 2", [row])
     with Store(path) as store:
         story = store.story("hall")
         assert story.unread == (2,) and "line 2: it is left out" in story.warnings[0]
@@ -188,7 +188,7 @@ def test_a_backup_has_every_change_so_far(tmp_path):
     ],
 )
 def test_a_newer_or_foreign_file_is_refused_and_left_alone(tmp_path, sql, message):
-    path = Path(shutil.copy(HERE / "stored" / "store-1.db", tmp_path))
+    path = Path(shutil.copy(TESTS / "stored" / "store-1.db", tmp_path))
     with closing(sqlite3.connect(path)) as db:
         db.execute(sql)
     before = path.read_bytes()

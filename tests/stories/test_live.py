@@ -14,7 +14,7 @@ from sallyanne.answers.perspective import perspective
 from sallyanne.english.writer import write_story
 from sallyanne.stories.story import reading_of
 
-STORED = Path(__file__).with_name("stored")
+STORED = Path(__file__).parents[1] / "stored"
 LINES = [
     "Ann and Bob are in the hall.",
     "Ann put the key in the tin.",

@@ -82,7 +82,7 @@ def test_compare_pairs_the_questions_whatever_their_order_and_format(run, write,
 
 def test_the_notebook_runs(request, capsys, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    notebook = json.loads((request.path.parents[1] / "examples" / "benchmarks.ipynb").read_text())
+    notebook = json.loads((request.path.parents[2] / "examples" / "benchmarks.ipynb").read_text())
     names = {}
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":

@@ -1,10 +1,10 @@
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
-from conftest import ROOT
 
 from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.generators import Rooms, Tomi, generate
@@ -16,7 +16,8 @@ from sallyanne.models.settings import MODELS, recipe
 from sallyanne.models.trained import Model
 from sallyanne.models.trainer import Trainer
 
-SALLY_ANNE = ROOT / "examples" / "sally-anne.txt"
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SALLY_ANNE = EXAMPLES / "sally-anne.txt"
 QUESTION = "Where will Sally look for the marble?"
 TOMI = list(generate(Tomi(), 30, "test"))
 
@@ -91,7 +92,7 @@ def test_sally_anne_is_retold_and_the_output_says_so(run, model, options, answer
 
 
 def test_events_that_a_model_never_saw_are_named(run):
-    story, question = ROOT / "examples" / "boathouse.txt", "Where will Ravi look for the compass?"
+    story, question = EXAMPLES / "boathouse.txt", "Where will Ravi look for the compass?"
     assert (
         "not trained for the events of line 4"
         in run("ask", story, question, "--model", "witness-net").err

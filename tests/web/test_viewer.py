@@ -17,7 +17,7 @@ from sallyanne.web.tables import title
 from sallyanne.web.timeline import timeline
 
 pytest_plugins = ["serving"]
-STORY = (Path(__file__).parent.parent / "examples" / "boathouse.txt").read_text()
+STORY = (Path(__file__).parents[2] / "examples" / "boathouse.txt").read_text()
 QUESTIONS = ["Where is the compass?", "Where will Mina look for the compass?"]
 
 

@@ -11,7 +11,7 @@ import pytest
 import sallyanne
 from sallyanne.datasets.generators import Tomi, generate
 
-CASES = Path(__file__).with_name("everyday.jsonl")
+CASES = Path(__file__).parents[1] / "everyday.jsonl"
 SALLY = (
     "Sally puts her marble in the basket and goes out to play. While she is away, Anne moves it to"
     " the box. Sally comes back."

@@ -89,3 +89,8 @@ def test_a_damaged_result_is_named(tmp_path):
     path.write_text("{")
     with pytest.raises(SallyanneError, match=f"{path.name} is damaged"):
         sweep.run(square, RUNS[:1], tmp_path / "log")
+
+
+def test_a_run_of_format_1_is_not_done_again(tmp_path):
+    stored, log = Path(__file__).parents[1] / "stored" / "sweep-1", tmp_path / "log"
+    assert Sweep(stored, jobs=1).run(square, [RUNS[3]], log) == [RESULTS[3]] and not log.exists()

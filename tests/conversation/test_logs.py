@@ -15,7 +15,7 @@ from sallyanne.english.sentences import split
 from sallyanne.stories.opening import open_story
 
 HERE = Path(__file__).parent
-SCORING = runpy.run_path(HERE.parent / "benchmarks" / "conversations.py")
+SCORING = runpy.run_path(HERE.parents[1] / "benchmarks" / "conversations.py")
 CASES = SCORING["rows"](HERE / "perspectives" / "cases.jsonl")
 IN_WORDS = (
     *("thought-in-prose", "whisper-dialogue-tag", "murmur-", "exit-underscore", "out-of-earshot"),
