@@ -153,8 +153,8 @@ def test_a_damaged_checkpoint_is_named(run, data, trained, tmp_path, file, damag
 
 
 def test_a_checkpoint_of_format_1_still_answers_as_it_did(request):
-    model = Model.load(request.path.parent / "stored" / "checkpoint-1")
-    items = load(request.path.parent / "stored" / "tomi-1.jsonl").items
+    model = Model.load(request.path.parents[1] / "stored" / "checkpoint-1")
+    items = load(request.path.parents[1] / "stored" / "tomi-1.jsonl").items
     assert [answer.answer for answer in model.answer(items)] == [item.answer for item in items]
 
 

@@ -9,7 +9,7 @@ from training.composing.plots import changed, labelled
 
 __all__ = ["compose"]
 
-_PLOTS = {moving: 78, labelled: 16, changed: 6}
+_PLOTS = {moving: 70, labelled: 25, changed: 5}
 
 
 def compose(seed: int, index: int) -> str:

@@ -39,6 +39,8 @@ def marked(draft: Draft, name: str) -> str | None:
         chain = _chain(draft, topic, audiences)
         if (index, chain) in asked or _beat(topic, chain) not in beats():
             continue
+        if chain is None and topic.marks[0].by:  # A label does not say how things began.
+            continue
         is_blank = chain and len(chain) > 1 and _derived(topic, chain, audiences) == UNKNOWN
         if is_blank and (topic.kind == "contents" or draft.chance(0.5)):
             continue

@@ -58,7 +58,7 @@ class _Plot:
         for thing in self.things:
             draft.topics.append(thing.place)
             carried = len({mark.value for mark in thing.room.marks}) > 1
-            if carried or draft.chance(0.3):
+            if carried or draft.chance(0.4):
                 draft.topics.append(thing.room)
 
     def _thing(self) -> Thing:

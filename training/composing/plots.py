@@ -14,30 +14,40 @@ def labelled(draft: Draft) -> None:
     says = holds if draft.chance(0.08) else draft.noun("stuff")
     topic = Topic("contents", f"what is in the {box}", Contents(box), {"c": box, "bare": ""})
     draft.topics.append(topic)
-    marks = topic.marks
-    marks.append(Mark(draft.add("contents", Place(holds, box, room), m=holds, c=box), holds))
+    marks, filled = topic.marks, Place(holds, box, room, witnesses=())
     people = [draft.person() for _ in range(draft.rng.choice((2, 2, 3)))]
+    is_early = draft.chance(0.6)  # The first person is there before the label is told of.
+    if is_told := not is_early or draft.chance(0.3):
+        marks.append(Mark(draft.add("contents", filled, m=holds, c=box), holds))
+    if is_early:
+        events = (*([] if is_told else [filled]), Arrive(people[0].name, room))
+        draft.add("find container", *events, A=people[0], r=room, c=box)
     # Whoever comes upon the container sees its label, whether or not the story says so.
     label = draft.add("label", Label(box, says, onlookers=names(people)), c=box, n=says)
     marks.append(Mark(label, says, "-"))
-    if draft.chance(0.3):
+    if draft.chance(0.5):
         wording = f"what the label on the {box} says", Labelled(box), topic.slots
         draft.topics.append(Topic("label", *wording, [Mark(label, says)]))
     present: list[Person] = []
     gone: list[Person] = []
     for left, person in zip(reversed(range(len(people))), people, strict=True):
-        draft.add("find container", Arrive(person.name, room), A=person, r=room, c=box)
+        is_there = is_early and person is people[0]
+        if not is_there:
+            draft.add("find container", Arrive(person.name, room), A=person, r=room, c=box)
         present.append(person)
-        if draft.chance(0.4):
+        if not is_there and draft.chance(0.3):
             part = draft.add("read", Look(person.name, box, inside=False), A=person, c=box)
             marks.append(Mark(part, says, "-"))
-        if looks := draft.chance(0.45):
+        if looks := (is_there and not is_told) or draft.chance(0.45 if left else 0.25):
             # With company, it would be unclear who else saw inside.
             for other in present[:-1]:
                 draft.add("step out", Leave(other.name), A=other, r=room)
             gone, present = gone + present[:-1], [person]
             part = draft.add("look", Look(person.name, box), A=person, c=box, m=holds)
             marks.append(Mark(part, holds))
+            if is_there and not is_told:
+                seen = Place(holds, box, room, witnesses=(person.name,))
+                marks.append(Mark(draft.add("contents", seen, m=holds, c=box), holds))
             if left:
                 draft.remark("shut", present, A=person, c=box)
         elif draft.chance(0.5):

@@ -79,6 +79,9 @@ def _worded(
     if finding.line is None and question.chain and posed.form == "value":
         thread.grant(question.chain, chances, taken)
         finding = find(thread.play(taken).history, question)
+    elif finding.line is None and not question.chain and play.history.rules.hearsay:
+        thread.take_signs_as_true()
+        finding = find(thread.play(taken).history, question)
     landing = thread.landing(finding, taken)
     chances.append(1 - sum(chances))
     at = len(chances) - 1 if landing is None else landing

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from sallyanne.answers.doubting import PRONOUN
 from sallyanne.answers.topical import Thread
 from sallyanne.english.frames import Frame, frame_of, is_open, is_statement
 from sallyanne.english.names import Names
@@ -20,6 +21,8 @@ from sallyanne.readings.reading import Reading
 Form = Literal["value", "yes or no", "choices", "other"]
 _OF_ONE_MIND = ("value", "knows", "knows that", "thinks", "was told")
 _PRONOUN = re.compile("s?he|they|it|we|you|everyone|anyone", re.I)
+_LEADING = re.compile(r"(?P<time>after [^,]+), (?P<rest>[^,]+)\?", re.I)
+"""A clause that sets the time, which the reader would take for the topic."""
 _READ_AGAIN = 6000
 """A story of more characters is not read again for the sake of one question."""
 _UNSAID = 0.7
@@ -38,10 +41,13 @@ class Posed(NamedTuple):
 
 
 def pose(reading: Reading, text: str, choices: tuple[str, ...]) -> Posed:
-    frame, text = frame_of(text), tidy(text)
+    leading = _LEADING.fullmatch(text := tidy(text))
+    if is_led := leading is not None and not PRONOUN.search(leading["rest"]):
+        text = _LEADING.sub(r"\g<rest> \g<time>?", text)
+    frame = frame_of(text)
     known = [_person(reading, name) for name in frame.chain]
     when = _when(reading, frame)
-    if frame.time and when is not None:
+    if frame.time and (when is not None or is_led):
         text = frame.time.text["rest"] + "?" * ("?" in text)
     is_judged = frame.asks == "knows" and is_open(frame.phrase or "")
     if (frame.asks not in _OF_ONE_MIND or is_judged) and not (choices and frame.asks == "why"):
@@ -59,7 +65,8 @@ def pose(reading: Reading, text: str, choices: tuple[str, ...]) -> Posed:
     if isinstance(when, AfterLine) and all(thread.lines[n] > when.line for n in thread.taken()):
         when = when if frame.time and "line" in frame.time.kind else Beginning()
     chain, chance = _chain(thread, known)
-    form: Form = "choices" if choices else "yes or no" if asked.is_yes_or_no else "value"
+    is_yes_or_no = asked.is_yes_or_no and not (is_open(text) and "," not in text)
+    form: Form = "choices" if choices else "yes or no" if is_yes_or_no else "value"
     chance *= _UNSAID if is_unplaced else 1
     return Posed(thread, Question(Topic(text), chain, when), form, chance, frame.negated)
 

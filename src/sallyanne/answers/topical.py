@@ -44,6 +44,7 @@ class Thread:
         self.bearings = _spelled_alike(self.asked.bearings)
         self.lines = [numbered[each.passage][0] for each in self.bearings]
         self.parts = [passages[each.passage].parts[each.part] for each in self.bearings]
+        self.bearings = _seen_through(self.bearings, self.parts)
 
     def taken(self, least: float = LEAST) -> list[int]:
         """The indexes of the bearings that the tracker is given."""
@@ -68,14 +69,23 @@ class Thread:
 
     def grant(self, chain: Sequence[str], chances: Sequence[float], taken: Sequence[int]) -> None:
         """To ask what someone believes is evidence that they have a belief. So a chain that has
-        none is given a part that it may well have witnessed. The doubt of that still counts."""
-        best = max(taken, key=chances.__getitem__)
-        if chances[best] >= _GRANTED:
+        none is given a part that it may well have witnessed, or else a sign, which stays up for
+        whoever comes by. The doubt of that still counts."""
+        likeliest = max(taken, key=chances.__getitem__)
+        signs = [n for n in taken if self.bearings[n].manner == "sign"]
+        for best in [likeliest] if chances[likeliest] >= _GRANTED else signs[-1:]:
             part = self.parts[best]
             secret = {*part.secret} - {*chain[1:]}
             added = [name for name in chain if name not in (*part.witnesses, *secret)]
             distracted = tuple(name for name in part.distracted if name not in chain)
             self.granted[best] = Part(part.text, (*part.witnesses, *added), (*secret,), distracted)
+
+    def take_signs_as_true(self) -> None:
+        """What a story never shows is as its signs say, as the `hearsay` rule has it of labels."""
+        self.bearings = [
+            replace(each, manner="fact") if each.manner == "sign" else each
+            for each in self.bearings
+        ]
 
     def landing(self, finding: Finding, taken: Sequence[int]) -> int | None:
         """The index of the bearing that the tracker went back to."""
@@ -122,6 +132,21 @@ def _spelled_alike(found: Sequence[Bearing]) -> list[Bearing]:
         is_short = value not in earlier and len(longer) == 1 and not _is_denied(*longer)
         values.append(longer.pop() if is_short else value)
     return [replace(each, value=value) for each, value in zip(found, values, strict=True)]
+
+
+def _seen_through(found: Sequence[Bearing], parts: Sequence[Part]) -> list[Bearing]:
+    """A sign that is told of again is no news to those who have since seen that it is wrong."""
+    wiser: dict[str, set[str]] = {}
+    result = []
+    for each, part in zip(found, parts, strict=True):
+        if each.chance >= _LIKELY and each.manner == "sign":
+            doubters = wiser.setdefault(each.value, set())
+            each = replace(each, doubters=tuple(sorted({*each.doubters, *doubters})))
+        elif each.chance >= _LIKELY and each.manner == "fact":
+            for value in wiser.keys() - {each.value}:
+                wiser[value].update(part.witnesses, part.secret)
+        result.append(each)
+    return result
 
 
 def _is_denied(value: str) -> bool:

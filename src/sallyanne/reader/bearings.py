@@ -99,6 +99,7 @@ def _bearing(
     speaker, doubters = None, list[str]()
     if manner == "claim" and people:
         speaker = people[int(out["speakers"][clause].argmax())]
+    if manner in ("claim", "sign") and people:
         doubters = [people[n] for n in np.flatnonzero(out["doubters"][clause] > 0)]
     first, last = best_span(pointers := out["values"][:, clause])
     alike = np.isin(window.ids, window.ids[first : last + 1])
