@@ -4,6 +4,7 @@ import doctest
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -12,7 +13,7 @@ import pytest
 import sallyanne
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted(page for folder in (".", "docs", "results") for page in (ROOT / folder).glob("*.md"))
 
 
 @pytest.mark.parametrize(
@@ -60,6 +61,14 @@ def test_terminal_examples(block, run, monkeypatch):
         assert run(*shlex.split(command)[1:]).out == output
 
 
+def test_the_tutorial_for_researchers(run, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+    for command in "".join(blocks("shell")).splitlines():
+        assert run(*shlex.split(command)[1:]).status == 0, command
+    assert run("compare", "runs/a.jsonl", "runs/b.jsonl", "--json").json["difference"] > 0
+
+
 def test_the_sentences_in_the_guide_to_english_are_all_read():
     rows = re.findall(r"^\| [^|]+ \| (`.*`) \|$", (ROOT / "docs" / "english.md").read_text(), re.M)
     examples = [text for row in rows for text in re.findall("`(.*?)`", row)]
@@ -73,8 +82,11 @@ def test_the_sentences_in_the_guide_to_english_are_all_read():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        assert (target := page.parent / (path or page.name)).exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [each.lower().replace(" ", "-") for each in headings], anchor
 
 
 def test_the_umbrella_assistant_notices_a_false_belief(capsys):

@@ -82,10 +82,8 @@ class Thread:
 
     def take_signs_as_true(self) -> None:
         """What a story never shows is as its signs say, as the `hearsay` rule has it of labels."""
-        self.bearings = [
-            replace(each, manner="fact") if each.manner == "sign" else each
-            for each in self.bearings
-        ]
+        for index, each in enumerate(self.bearings):
+            self.bearings[index] = replace(each, manner="fact") if each.manner == "sign" else each
 
     def landing(self, finding: Finding, taken: Sequence[int]) -> int | None:
         """The index of the bearing that the tracker went back to."""

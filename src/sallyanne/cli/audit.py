@@ -31,7 +31,25 @@ def command(
 ) -> int:
     """Find a file's wrong, contradictory and unanswerable items.
 
-    FILE is bAbI-style text, JSON Lines, a JSON array, CSV or a published benchmark.
+    FILE is bAbI-style text, JSON Lines, a JSON array, CSV or a published benchmark. The keys of --json:
+
+    \b
+    wrong, patterns     The whole story was read exactly and gives another answer. Each
+                        has its index from 0, label, expected, story, evidence and rules.
+    undecidable         The story gives no answer or is impossible, only the learned reader
+                        disagrees, or the label may be the answer in another form.
+    missing             The label is blank.
+    unreadable          Not confirmed, and the question or a sentence was not read.
+    contradictions      One story and question with different labels.
+    duplicate_choices, label_not_a_choice
+    fits, best_rules    The share of labels that each preset gives.
+    shortcuts           What reality scores, the first and last place named with the
+                        thing, and chance among the choices or else those places.
+
+    --fix writes UTF-8 in the same format, with any trace and manifest, and never over FILE. With
+    nothing to mend the copy has the same bytes. A label is left, with a warning, if the choices
+    lack the answer or no one cell holds it. The rules are those of --rules or the file, or else the
+    preset that gives the most labels; a label stands if any preset that fits as well gives it.
     """
     if fix is not None and (file == STDIN or file.is_dir()):
         raise SallyanneError("--fix copies a file. Name one, or save the input as one first.")

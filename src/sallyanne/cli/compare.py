@@ -20,7 +20,13 @@ _FEW_STORIES = 30
 def command(a: Path, b: Path, as_json: bool) -> None:
     """Test whether one system is better than another on the same questions.
 
-    A and B are files from 'eval --predictions'.
+    A and B are files from 'eval --predictions', or any with a story, a question and "correct".
+    Their rows are paired by story and question, and the result is B's accuracy less A's.
+
+    The 95% interval is from the standard error of the paired differences, clustered by story, and
+    is too narrow below about 30 stories. p is from a two-sided test that swaps the systems within
+    whole stories. It is exact unless they differ on over 5,000 questions, and with one question a
+    story it is McNemar's test.
     """
     found = compare(a, b)
     stories = counted(found.stories, "story")

@@ -58,6 +58,17 @@ def command(
     """Score the tracker, a model or a file of replies against a file's labels.
 
     FILE is bAbI-style text, JSON Lines, a JSON array, CSV or a published benchmark.
+
+    Labels match despite case, articles, punctuation and a leading "in", and true is yes. A row with
+    no label is left out, and counted under "missing". An unreadable question counts as wrong.
+
+    A belief is true or false by the file's own mark, or else by whether its label is the real
+    answer. The "All" cell of those rows pools the belief questions. Intervals are 95% Wilson
+    intervals, on the effective sample size under clustering by story. At 0% or 100% that is the
+    number of stories. For --by, a ToMi trace gives question_type and story_type.
+
+    --jobs pays on prose; plain stories are quicker in one process. A cluster's workers need the
+    same sallyanne, and any --model folder at the same path.
     """
     if predictions is not None:
         options.check_not_input(predictions, file)

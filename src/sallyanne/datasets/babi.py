@@ -1,4 +1,12 @@
-"""bAbI-style text, as used by bAbI, ToM-bAbI and ToMi. `docs/formats.md` describes it."""
+"""bAbI-style text, as used by bAbI, ToM-bAbI and ToMi. `docs/formats.md` has an example.
+
+A `.trace` file has a line for each question. Its second-last field ends in `no_tom` for a true
+belief and `tom` for a false one. The last field is the story's type, which is not the same thing.
+
+A location question has the label UNKNOWN, MAINLOCATION(room) or ALTERNATELOCATION(room). A model
+is right if it gives the word, and the tracker if it gives the room. The main location is the room
+of the first thing placed, and a bystander who is never there gets no such question.
+"""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,8 @@
 """Score a language model's free reply by the answers that it names, with no model to judge.
 
-The reply is cut into clauses. Those that conclude outrank those that only reason or retell. Which
-answer a reply gives never depends on the label.
+What follows "answer:" or a LaTeX box comes first. Otherwise the reply is cut into clauses, and
+those that conclude outrank those that only reason or retell. A <think> block, or a name that is
+ruled out, does not count. Which answer a reply gives never depends on the label.
 """
 
 import re

@@ -10,13 +10,21 @@ _VISIBLE = "on lit broken clean wet peeled painted red green blue yellow"
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """What people perceive and whom they trust. `docs/meaning.md` defines each."""
+    """What people perceive and whom they trust."""
 
     name: str
     see_inside: bool = False
     """Whether every container shows its contents, or only the open and transparent ones."""
     trust: Literal["eyes", "wary", "later-leaver", "always"] = "eyes"
-    """When a hearer believes a claim."""
+    """When a hearer believes a claim.
+
+    - wary: unless they can see otherwise, or it is merely what they took the speaker to believe
+      before a change that they saw.
+    - eyes: as wary, and not if they saw otherwise and have stayed with the thing, awake, or spied
+      on it. For a topic, the speaker must have stayed too. A true claim is still believed.
+    - later-leaver: if the speaker left the latest scene after them, or they were not in it. Claims
+      reach (hearer,) and (hearer, speaker) on that condition, and (speaker, hearer) always.
+    """
     broadcast: bool = False
     """Whether what is said aloud reaches everyone, or only the speaker's room."""
     visible: tuple[str, ...] = tuple(_VISIBLE.split())

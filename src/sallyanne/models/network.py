@@ -16,7 +16,7 @@ from sallyanne.models.vocabulary import Vocabulary
 class Output:
     logits: Tensor  # Q V
     internals: dict[str, Tensor] = field(default_factory=dict)
-    """Named values from inside the network. `docs/models.md` lists them."""
+    """Named values from inside the network. `Model.inspect` lists them."""
 
 
 class Network(nn.Module):

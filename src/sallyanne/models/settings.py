@@ -20,7 +20,7 @@ MODELS: tuple[str, ...] = get_args(ModelName)
 
 
 class Settings(BaseModel):
-    """The defaults are the 2021 paper's. `docs/models.md` describes each setting."""
+    """The defaults are the 2021 paper's. `train --set NAME=VALUE` changes any of them."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -30,25 +30,42 @@ class Settings(BaseModel):
     dimension: int = Field(100, ge=1, le=4096)
     hops: int = Field(1, ge=1, le=32)
     encoder: Literal["mask", "bag"] = "mask"
+    """EntNet's learned mask, or a plain bag of words."""
     slots: Literal["all", "mentioned"] = "all"
+    """One for each name in the vocabulary, or only the story's own. Each holds exactly what it
+    would among all, but attention no longer sees the rest, so that is a variant of the model."""
     start: Literal["random", "keyed"] = "random"
+    """Every weight from N(0, 0.1), or each gate shut unless the sentence names its key."""
     memory_size: int = Field(50, ge=1, le=10_000)
+    """How many of the latest sentences memn2n, multi-observer and relnet see."""
     tying: Literal["adjacent", "layerwise"] = "adjacent"
     relu: bool = True
+    """Whether one follows each of MemN2N's hops."""
     marks: Literal["none", "position", "name"] = "none"
+    """What tells multi-observer's caches apart. The paper's Equation 4 has nothing."""
     without: Literal["nothing", "witnesses", "rooms", "product", "recency"] = "nothing"
+    """An ablation of witness-net."""
     width: int = Field(256, ge=1, le=4096)
+    """Units in relnet's layers."""
 
     epochs: int = Field(200, ge=1)
     batch_size: int = Field(32, ge=1)
+    """The loss is summed over the batch."""
     by_story: bool = False
+    """A batch is of stories, bucketed by length and each encoded once, and not of questions that
+    each have a copy of theirs. The gradient is exactly the same."""
     rate: float = Field(0.01, gt=0)
     schedule: Literal["halve", "constant", "cosine"] = "halve"
+    """The first halves the rate every 25 epochs."""
     clip: float = Field(40, gt=0)
     patience: int = Field(0, ge=0)
+    """Stop after so many epochs without a better validation score. 0 runs them all."""
     linear_start: int = Field(0, ge=0)
+    """MemN2N's first epochs, which have no softmax."""
     rename: bool = False
+    """Each epoch, swap each training story's names for others of their kind."""
     location_steps: Literal["one", "all"] = "one"
+    """Ask the location questions at one random step, or at every step."""
     location_weight: float = Field(1, ge=0)
 
 

@@ -38,7 +38,18 @@ class Model:
         return self.answer([Item(sentences=split(story), question=question)])[0]
 
     def inspect(self, story: str, question: str) -> Output:
-        """The logits and named internals for one question, each with a first dimension of 1."""
+        """The logits and named internals for one question, each with a first dimension of 1.
+
+        - The 2021 models: `gates`, sentences by slots, and `slots`, the index of each in
+          `network.vocabulary.words`.
+        - Time travel and witness-net: `moment`, the sentence gone back to, from 0.
+        - learned-time-travel: `locations` and `location_logits`, people by sentences (0 unknown,
+          1 main, 2 alternate), and `people`, the word of each.
+        - memn2n: `attention`, hops by sentences.
+        - multi-observer: `attention`, hops by caches by sentences, and `caches`, hops by caches
+          with the oracle's first.
+        - witness-net: `attention` over sentences; `witnesses`, sentences by people; `people`.
+        """
         item = self._prepare(Item(sentences=split(story), question=question)).item
         return next(run(self.network, self._encode([item])))[1]
 
