@@ -57,7 +57,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def singular(word: str) -> str:
-    """Enough of a word to compare it with its plural. It need not be a word itself."""
+    """Enough of a name to compare it with its plural. It need not be a word itself."""
+    # A stemmer goes too far for names: it would credit the reply "jarful" for the label "jar".
     return re.sub(r"(?<=..[^s])(ies|y|ie|e?s|e)$|(?<=..s)es$", "", word) if word.islower() else word
 
 
