@@ -85,7 +85,7 @@ def visit(browser, tmp_path):
             (tmp_path / "page.html").write_text(url, encoding="utf-8")
             url = (tmp_path / "page.html").as_uri()
         pages.append(page := browser.new_page(**options))
-        page.on("pageerror", troubles.append)
+        page.on("pageerror", lambda error: troubles.append(error))
         page.on("console", lambda said: "status of 4" in said.text or troubles.append(said.text))
         page.on("request", lambda request: url in request.url or troubles.append(request))
         page.goto(url)

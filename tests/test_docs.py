@@ -37,16 +37,17 @@ def test_the_classic_stories(example, question, expected):
     assert (answer.answer, answer.unread, answer.warnings) == (expected, (), ())
 
 
-def blocks(language):
-    texts = (page.read_text(encoding="utf-8") for page in PAGES)
+def blocks(language, pages=PAGES):
+    texts = (page.read_text(encoding="utf-8") for page in pages)
     found = [b for text in texts for b in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)]
     assert found
     return found
 
 
-@pytest.mark.parametrize("block", blocks("pycon"))
-def test_python_examples(block, monkeypatch):
+@pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in p.read_text("utf-8")], ids=lambda p: p.name)
+def test_python_examples(page, monkeypatch):
     monkeypatch.chdir(ROOT)
+    block = "\n".join(blocks("pycon", [page]))
     test = doctest.DocTestParser().get_doctest(block, {"sallyanne": sallyanne}, "docs", None, 0)
     assert doctest.DocTestRunner().run(test).failed == 0
 

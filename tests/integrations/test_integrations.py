@@ -7,7 +7,7 @@ import inspect_ai
 import pytest
 import yaml
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from sallyanne import Store
 from sallyanne.integrations import inspect_tasks
@@ -25,7 +25,8 @@ def test_the_mcp_server_with_the_real_client(tmp_path):
     arguments = ["-m", "sallyanne", "mcp", "--store", str(tmp_path / "s.db")]
 
     async def session(*calls):
-        async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
+        command = StdioServerParameters(command=sys.executable, args=arguments)
+        async with Client(stdio_client(command)) as client:
             return [await client.call_tool(name, {"story": "s", **given}) for name, given in calls]
 
     look = ("ask", {"question": "Where will Mina look for the key?"})

@@ -162,7 +162,7 @@ def test_a_spoiled_row_is_reported_and_can_be_mended(tmp_path):
     path = shutil.copy(TESTS / "stored" / "store-1.db", tmp_path)
     with closing(sqlite3.connect(path)) as db, db:
         row = '{"text": "", "events": [{"kind": "leave", "person": 7}]}'
-        db.execute("UPDATE lines SET entry = ? WTESTS line = 2", [row])
+        db.execute("UPDATE lines SET entry = ? WHERE line = 2", [row])
     with Store(path) as store:
         story = store.story("hall")
         assert story.unread == (2,) and "line 2: it is left out" in story.warnings[0]

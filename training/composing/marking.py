@@ -119,7 +119,7 @@ def _chain(draft: Draft, topic: Topic, audiences: dict[int, Audience]) -> Chain 
         if all(a != b for a, b in pairwise(chain)):
             by_value[_derived(topic, chain, audiences)].append(chain)
     weights = {
-        topic.marks[0].value: 0.8,
+        topic.marks[0].value: 0.65,
         _derived(topic, (), audiences): 1.4,
         UNKNOWN: 0.3 / order,
     }
