@@ -119,8 +119,8 @@ def _chain(draft: Draft, topic: Topic, audiences: dict[int, Audience]) -> Chain 
         if all(a != b for a, b in pairwise(chain)):
             by_value[_derived(topic, chain, audiences)].append(chain)
     weights = {
-        topic.marks[0].value: 0.65,
-        _derived(topic, (), audiences): 1.4,
+        topic.marks[0].value: 1,
+        _derived(topic, (), audiences): 1.2,
         UNKNOWN: 0.3 / order,
     }
     value = rng.choices(list(by_value), [weights.get(value, 2) for value in by_value])[0]
