@@ -44,7 +44,9 @@ def blocks(language, pages=PAGES):
     return found
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in p.read_text("utf-8")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if ">>>" in p.read_text("utf-8")], ids=lambda p: p.name
+)
 def test_python_examples(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     block = "\n".join(blocks("pycon", [page]))

@@ -114,7 +114,8 @@ def _bearing(out: Outputs, asked: Asked) -> Losses:
             yield "claims", _pick(out["speakers"][clause], torch.tensor(target.speaker))
         if target.speaker is not None or target.manner == MANNERS.index("sign"):
             doubters = out["doubters"][clause]
-            yield "claims", _either(doubters, _chosen(target.doubters, len(doubters)))
+            weight = 4 if target.doubters else 1  # Doubters are rare.
+            yield "claims", weight * _either(doubters, _chosen(target.doubters, len(doubters)))
         yield from _outcome(out, asked, clause, target.value, 1.0)
     yield from _outcome(out, asked, -1, "unknown", 0.5)
 

@@ -69,6 +69,14 @@ def _answer(
         return llm.ask(reading, text, choices, really=really)
     if not choices and is_twisted(frame_of(text)):
         return _by_events(reading, text, choices, really, notes)
+    if not choices and (frame := frame_of(text)).asks.endswith("errs") and frame.phrase is None:
+        with suppress(UnreadableError):  # It names no topic for the reader to look for.
+            return _by_events(reading, text, choices, really, notes)
+    if _WHERE_WAS.match(text.strip()):
+        with suppress(UnreadableError):
+            understand(reading, text, assumed := list[str]())
+            text = f"{text.rstrip('? ')} at the beginning?" if assumed else text
+            notes += assumed
     from sallyanne.answers import prose_answers  # Plain stories start sooner without it.
 
     try:

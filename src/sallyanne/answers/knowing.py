@@ -1,5 +1,6 @@
 """Who knows a line or a topic, and from whom they had it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,10 +9,11 @@ from sallyanne.answers.perspective import identified
 from sallyanne.answers.reply import Answer
 from sallyanne.english.explain import lines
 from sallyanne.english.questions import TopicQuestion
-from sallyanne.english.words import listed
+from sallyanne.english.words import SPEAKING, listed
 from sallyanne.errors import ReaderUnavailableError, SallyanneError, UnreadableError
 from sallyanne.minds.events import Claim
 from sallyanne.reader.parts import Part
+from sallyanne.reader.people import named
 from sallyanne.readings.perceiving import Parts, passages_of
 from sallyanne.readings.reading import Reading
 
@@ -99,9 +101,16 @@ def _mentions(reading: Reading, topic: str | int) -> list[_Mention]:
         reading.lacks = str(error)
         places = about(topic, passages, reading.people, learned=False)
     for (index, part), speaker in places.items():
-        line = numbered[index][0]
-        found.append(_Mention(line, passages[index].parts[part], _source(reading, line) or speaker))
+        line, told = numbered[index][0], passages[index].parts[part]
+        found.append(_Mention(line, told, _source(reading, line) or speaker or _teller(told)))
     return found
+
+
+def _teller(part: Part) -> str | None:
+    """Narration may report that someone speaks of a topic, without the value of a claim."""
+    verbs = (w.start() for w in re.finditer(r"\w+", part.text) if w[0] in SPEAKING)
+    before = list(named(part.text[: next(verbs, 0)], part.witnesses))
+    return part.witnesses[max(before)[2]] if before else None
 
 
 def _common(parts: Sequence[Part]) -> Part:

@@ -21,6 +21,7 @@ SURFACES = frozenset(_WORDS["surfaces"].split())
 DETERMINERS = frozenset(_WORDS["determiners"].split())
 TITLES = frozenset(_WORDS["titles"].split())
 NOT_SPEAKERS = frozenset(_WORDS["not_speakers"].split())
+SPEAKING = frozenset(_WORDS["speaking"].split())
 BEARING = frozenset(_WORDS["bearing"].split())
 ROOMS = frozenset(room.strip() for room in _WORDS["rooms"].split(","))
 STATES: dict[str, tuple[str, bool]] = {
