@@ -86,7 +86,8 @@ def test_the_sentences_in_the_guide_to_english_are_all_read():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
-        assert (target := page.parent / (path or page.name)).exists(), path
+        target = page.parent / (path or page.name)
+        assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [each.lower().replace(" ", "-") for each in headings], anchor

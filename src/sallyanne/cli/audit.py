@@ -31,7 +31,9 @@ def command(
 ) -> int:
     """Find a file's wrong, contradictory and unanswerable items.
 
-    FILE is bAbI-style text, JSON Lines, a JSON array, CSV or a published benchmark. The keys of --json:
+    FILE is bAbI-style text, JSON Lines, a JSON array, CSV or a published benchmark.
+
+    The keys of --json:
 
     \b
     wrong, patterns     The whole story was read exactly and gives another answer. Each
