@@ -360,9 +360,9 @@ def test_a_prompt_has_the_card_the_newest_lines_and_older_ones_that_matter():
 
 def test_a_draft_is_checked_against_what_its_speaker_missed(monkeypatch, run, tmp_path):
     def relied_on(draft, missed, known):
-        return [
-            (n, 0.9) for n, text in enumerate(missed) if draft in text and draft not in str(known)
-        ]
+        return {
+            n: 0.9 for n, each in missed.items() if draft in each.text and draft not in str(known)
+        }
 
     monkeypatch.setattr("sallyanne.reader.leaks.relied_on", relied_on)
     lines = ["Mara: Hello. (whispering to Odo) heron", "Mara -> Odo: egret", "Odo: An egret!"]

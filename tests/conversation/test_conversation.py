@@ -277,3 +277,13 @@ def test_people_who_come_or_go_together_all_perceive_it():
     lines = ["Ann, Bo and Cy are in the hall.", "Ann and Bo leave."]
     for story in (sallyanne.Story(lines), sallyanne.Story([*lines, "It rains."])):
         assert [story.perspective(person)[:2] for person in ("Ann", "Bo", "Cy")] == [lines] * 3
+
+
+def test_what_a_speaker_was_later_told_is_no_leak():
+    story, draft = sallyanne.Story(cast=CAST), "I hear that the ferry sails at dawn."
+    story.add("Sefa: The ferry sails at dawn.", witnesses=["Bram"])
+    story.add("Lio: What a cold night.")
+    assert [leak.line for leak in story.leaks(draft, speaker="Lio")] == [1]
+    assert story.leaks("Shall I put another log on the fire?", speaker="Lio") == []
+    story.add("Bram: Lio, the ferry sails at dawn.")
+    assert story.leaks(draft, speaker="Lio") == []

@@ -78,7 +78,7 @@ def test_a_live_story(client):
 
 
 def test_questions_on_a_live_story(client, monkeypatch):
-    monkeypatch.setattr("sallyanne.reader.leaks.relied_on", lambda *_: [(0, 0.9)])
+    monkeypatch.setattr("sallyanne.reader.leaks.relied_on", lambda *_: {3: 0.9})
     client.post(f"{INN}/lines", json={"text": STORY})
     assert client.post(f"{INN}/ask", json={"question": LOOK}).json()["answer"] == "jar"
     (belief,) = client.get(f"{INN}/false-beliefs?as=Ann").json()["false_beliefs"]

@@ -6,6 +6,7 @@ from sallyanne import limits
 from sallyanne.answers.perspective import identified
 from sallyanne.english.sentences import tidy
 from sallyanne.errors import ReaderUnavailableError, SallyanneError
+from sallyanne.reader.parts import Passage
 from sallyanne.readings.perceiving import Parts
 from sallyanne.readings.reading import Reading
 
@@ -24,14 +25,13 @@ def leaks(reading: Reading, draft: str, speaker: str) -> list[Leak]:
         raise SallyanneError("The draft is empty. Give the words that are to be checked.")
     limits.check(len(draft), limits.LINE, "The draft", "characters", "Break it up.")
     chain, parts = identified(reading, [speaker]), Parts(reading)
-    lines, missed, known = list[int](), list[str](), list[str]()
+    missed, known = dict[int, Passage](), dict[int, Passage]()
     for number in range(1, len(reading.entries) + 1):
-        seen = parts.seen(number, chain)
+        seen, said_by = parts.seen(number, chain), reading.line(number).speaker
         if words := " ".join([part for part in seen.parts if isinstance(part, str)]):
-            known.append(words)
+            known[number] = Passage(words, said_by)
         if words := " ".join(seen.missed).strip():
-            lines.append(number)
-            missed.append(words)
+            missed[number] = Passage(words, said_by)
     if not missed:
         return []
     if not reading.is_learned:
@@ -42,4 +42,4 @@ def leaks(reading: Reading, draft: str, speaker: str) -> list[Leak]:
         found = relied_on(tidy(draft), missed, known)
     except ReaderUnavailableError as error:
         raise SallyanneError(f"The draft was not checked. {error.args[0]}") from None
-    return [Leak(lines[n], reading.text(lines[n]), round(score, 2)) for n, score in sorted(found)]
+    return [Leak(n, reading.text(n), round(score, 2)) for n, score in sorted(found.items())]

@@ -1,30 +1,41 @@
 """Find the lines that a draft reply relies on, in the same words or in others."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from sallyanne.reader.bearings import bearings
 from sallyanne.reader.overlap import nearest
 from sallyanne.reader.parts import Passage
 from sallyanne.reader.windows import Query
 
-_MISSED, _KNOWN = 800, 400
+_MISSED, _KNOWN = 700, 450
 """So many characters of each are weighed, whatever the length of the story."""
-_LEAKS = 0.5
+_LEAKS = 0.3
+"""Chosen on held-out chats, to catch three leaks in four."""
+_AS_WELL = 0.85
 
 
-def relied_on(draft: str, missed: Sequence[str], known: Sequence[str]) -> list[tuple[int, float]]:
-    """Indexes into `missed`, with scores. What a `known` line gives as well is no leak."""
-    suspects = _scores(draft, missed, _MISSED)
-    if max(suspects.values(), default=0) < _LEAKS:
-        return []
-    excuse = max(_scores(draft, known, _KNOWN).values(), default=0)
-    scores = {index: round(score * (1 - excuse), 2) for index, score in suspects.items()}
-    return [(index, score) for index, score in scores.items() if score >= _LEAKS]
+def relied_on(
+    draft: str, missed: Mapping[int, Passage], known: Mapping[int, Passage]
+) -> dict[int, float]:
+    """The numbers of missed lines, with scores. What a known line gives as well is no leak."""
+    shown = sorted(
+        (number, lines is missed)
+        for lines, room in ((missed, _MISSED), (known, _KNOWN))
+        for number in _nearest(draft, lines, room)
+    )
+    passages = [(missed if is_missed else known)[number] for number, is_missed in shown]
+    speakers = [*dict.fromkeys(each.speaker for each in passages if each.speaker)]
+    scores, excuse = dict[int, float](), 0.0
+    for each in bearings(Query.draft(draft), passages, speakers).bearings:
+        number, is_missed = shown[each.passage]
+        if is_missed:
+            scores[number] = max(each.chance, scores.get(number, 0))
+        else:
+            excuse = max(each.chance, excuse)
+    least = max(_LEAKS, excuse / _AS_WELL if excuse > 0.5 else 0)
+    return {number: score for number, score in scores.items() if score >= least}
 
 
-def _scores(draft: str, lines: Sequence[str], room: int) -> dict[int, float]:
-    kept, scores = nearest(draft, lines, room), dict[int, float]()
-    if kept:
-        for each in bearings(Query.draft(draft), [Passage(lines[n]) for n in kept], ()).bearings:
-            scores[kept[each.passage]] = max(each.chance, scores.get(kept[each.passage], 0))
-    return scores
+def _nearest(draft: str, lines: Mapping[int, Passage], room: int) -> list[int]:
+    numbers = [*lines]
+    return [numbers[n] for n in nearest(draft, [each.text for each in lines.values()], room)]
