@@ -1,5 +1,6 @@
 """Put the tracker's finding on a topic in prose into words, and say how sure the reading is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
@@ -10,7 +11,7 @@ from sallyanne.answers.reply import Answer, answer, choose, named_choice
 from sallyanne.answers.topical import LEAST, Thread
 from sallyanne.english.explain import explain
 from sallyanne.english.frames import frame_of
-from sallyanne.english.words import key
+from sallyanne.english.words import GRAMMAR, key
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.findings import find
 from sallyanne.minds.play import Play
@@ -51,7 +52,8 @@ def weigh(
         question = Question(question.fact, (), question.when)
     # Choices say that the story has an answer, so a fainter sign of it will do.
     least = FAINT if choices else _STRANGE if _is_strange(reading, text) else LEAST
-    if not (taken := thread.taken(least)):
+    is_english = bool(choices) or not GRAMMAR.isdisjoint(re.findall(r"\w+", text.lower()))
+    if not (taken := thread.taken(least)) or (least == _STRANGE and not is_english):
         raise SilentStoryError("I find nothing on that in the story. Try the story's own words.")
     play = thread.play(taken)
     if posed.form == "other":

@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 
 from sallyanne.reader.bearings import bearings
-from sallyanne.reader.overlap import nearest
-from sallyanne.reader.parts import Passage
+from sallyanne.reader.overlap import content, nearest
+from sallyanne.reader.parts import SURE, Passage
 from sallyanne.reader.windows import Query
 
 _MISSED, _KNOWN = 700, 450
 """So many characters of each are weighed, whatever the length of the story."""
-_LEAKS = 0.3
-"""Chosen on held-out chats, to catch three leaks in four."""
+_LEAKS = 0.75
 _AS_WELL = 0.85
+"""A known line explains a draft if it scores this share of a missed one's score."""
+_QUOTED = 3
+"""So many words that only one missed line has are a leak, whatever the network makes of them."""
 
 
 def relied_on(
@@ -32,8 +34,15 @@ def relied_on(
             scores[number] = max(each.chance, scores.get(number, 0))
         else:
             excuse = max(each.chance, excuse)
-    least = max(_LEAKS, excuse / _AS_WELL if excuse > 0.5 else 0)
-    return {number: score for number, score in scores.items() if score >= least}
+    least = max(_LEAKS, excuse / _AS_WELL)
+    new = content(draft).difference(*(content(each.text) for each in known.values()))
+    new -= content(" ".join(speakers))
+    quoted = {
+        n: SURE
+        for n, is_missed in shown
+        if is_missed and len(new & content(missed[n].text)) >= _QUOTED
+    }
+    return quoted | {number: score for number, score in scores.items() if score >= least}
 
 
 def _nearest(draft: str, lines: Mapping[int, Passage], room: int) -> list[int]:

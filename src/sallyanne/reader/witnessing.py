@@ -11,6 +11,7 @@ import numpy as np
 
 from sallyanne.english.names import Names
 from sallyanne.english.words import GRAMMAR
+from sallyanne.minds.events import Arrive, Event, Leave
 from sallyanne.reader.encoder import Array
 from sallyanne.reader.happenings import happenings
 from sallyanne.reader.network import Arrays, network, sigmoid, softmax
@@ -25,6 +26,8 @@ _READ_AGAIN = 2
 """The next window reads this many passages anew, as what follows may change who witnessed them."""
 _IDLE, _FAINT = 0.9, 0.25
 _LITTLE = re.compile(r"\b(?:of|like|and|for|by)\b|'[st]\b")
+_CAUTION = np.log(np.array([2, 1, 1, 1], np.float32))
+"""A turn that reaches the wrong person does twice the harm of one that misses a hearer."""
 _UNREAD = 0.51
 """Worse than a toss-up, which the network itself never is."""
 
@@ -42,8 +45,11 @@ def read(
     far, and `cast` those who are there from the first line.
     """
     owners, waiting = [], []
+    before = [passage for passage in before if not _is_thought(passage)]
     for index, passage in enumerate(new):
-        for _, piece in pieces(replace(passage, parts=(), people=())):
+        for _, piece in (
+            () if _is_thought(passage) else pieces(replace(passage, parts=(), people=()))
+        ):
             owners.append(index)
             waiting.append(piece)
     sizes, known, done = [*map(size, waiting)], [*dict.fromkeys([*cast, *people])], list[Passage]()
@@ -57,7 +63,9 @@ def read(
             done += found
             known += [person for passage in found for person in passage.people]
             advance(sum(sizes[start : len(done)]))
-    whole = [replace(passage, parts=(), people=()) for passage in new]
+    whole = [
+        replace(p, parts=(Part(p.text, p.audience or ()),) * _is_thought(p), people=()) for p in new
+    ]
     names = Names()
     for passage in before:
         _respelled(passage, names)
@@ -66,6 +74,11 @@ def read(
         parts, found_people = so_far.parts + _respelled(piece, names), so_far.people + piece.people
         whole[index] = replace(so_far, parts=parts, people=found_people)
     return whole
+
+
+def _is_thought(passage: Passage) -> bool:
+    """One that markup has set apart. The network would take the next words for private too."""
+    return passage.speaker is not None and passage.audience == (passage.speaker,)
 
 
 def _respelled(passage: Passage, names: Names) -> tuple[Part, ...]:
@@ -114,10 +127,13 @@ def _read(
     for index, (at, start, end) in enumerate(window.clauses):
         passage = window.passages[at]
         part = _witnessed(passage, passage.text[start:end], people, stances[: len(people), index])
+        part = _with_doer(part, events[index]) if passage.audience is None else part
         is_idle = bool(sigmoid(out["idle"][index]) > _IDLE) and not events[index]
         part = replace(part, events=tuple(events[index]), idle=is_idle)
         if _is_foreign(passage.text) and not passage.speaker:
             part = replace(part, events=(), idle=False, doubts=dict.fromkeys(people, _UNREAD))
+        if parts[at] and passage.speaker:
+            parts[at][-1] = _as_tagged(parts[at][-1], part)
         parts[at].append(part)
     met = sorted(
         (p for p in people if p not in known), key=lambda p: names[:, people.index(p)].argmax()
@@ -130,6 +146,22 @@ def _read(
         )
         for at, passage in enumerate(new, len(context))
     ]
+
+
+def _as_tagged(quotation: Part, tag: Part) -> Part:
+    """Words in quotation marks reach no further than the "she whispers to Bo" that follows them."""
+    if not (quotation.text.endswith('"') and tag.text[:1].islower() and tag.witnesses[1:]):
+        return quotation
+    return replace(quotation, witnesses=tuple(p for p in quotation.witnesses if p in tag.witnesses))
+
+
+def _with_doer(part: Part, events: Sequence[Event]) -> Part:
+    """Nobody misses a clause that tells only of their own coming or going."""
+    doers = {each.person if isinstance(each, Arrive | Leave) else None for each in events}
+    if len(doers) != 1 or (doer := doers.pop()) in (None, *part.witnesses, *part.secret):
+        return part
+    distracted = tuple(person for person in part.distracted if person != doer)
+    return replace(part, witnesses=(*part.witnesses, str(doer)), distracted=distracted)
 
 
 def _is_foreign(text: str) -> bool:
@@ -196,6 +228,8 @@ def _witnessed(passage: Passage, text: str, people: list[str], stances: Array) -
         return Part(text, tuple(dict.fromkeys((*speaker, *passage.audience))))
     groups: dict[tuple[bool, bool], list[str]] = {(True, True): [*speaker]}
     doubts, of_others = {}, {}
+    if speaker:
+        stances = softmax(np.log(stances + 1e-9) + _CAUTION)
     for person, (_, openly, secretly, distracted) in zip(people, stances.tolist(), strict=True):
         if person not in speaker:
             perceives, seems = openly + secretly, openly + distracted
