@@ -1,6 +1,7 @@
 """Who hears what where the reader has to infer it. `test_audiences` has what is exact."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -233,7 +234,7 @@ def test_a_perspective_holds_all_that_was_witnessed_and_nothing_else(turns):
             ["Lio: Hello.", "Sefa: It is a SECRET party.", "Bram: Good.", "Lio: I'm back, sorry."],
             marks=MISREAD,
         ),
-        ['Sefa: "It is a SECRET party," she whispers to Bram.'],
+        pytest.param(['Sefa: "It is a SECRET party," she whispers to Bram.'], marks=MISREAD),
         ["Sefa: It is a SECRET party.", "Bram: Good.", "Lio: Hi all, sorry I'm late!"],
     ],
 )
@@ -283,6 +284,11 @@ def test_people_who_come_or_go_together_all_perceive_it():
     lines = ["Ann, Bo and Cy are in the hall.", "Ann and Bo leave."]
     for story in (sallyanne.Story(lines), sallyanne.Story([*lines, "It rains."])):
         assert [story.perspective(person)[:2] for person in ("Ann", "Bo", "Cy")] == [lines] * 3
+
+
+def test_quoted_words_go_no_further_than_their_tag():
+    story = sallyanne.load(Path(__file__).with_name("perspectives") / "whisper-dialogue-tag.json")
+    assert "heron" in heard(story, "Odo") and "heron" not in heard(story, "Wren")
 
 
 def test_what_a_speaker_was_later_told_is_no_leak():

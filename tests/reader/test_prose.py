@@ -171,3 +171,10 @@ def test_a_pronoun_in_a_question_about_plain_sentences():
 
 def test_half_a_character_does_no_harm():
     assert sallyanne.read(f"{SALLY} Anne \ud800 smiles.").ask(LOOK).answer == "basket"
+
+
+def test_a_room_is_answered_by_its_fullest_name():
+    story = sallyanne.read(
+        "Ida and Bo strolled into the music room, chatting. Bo tucked the score into a folder."
+    )
+    assert story.ask("In which room will Ida look for the score?").answer == "music room"

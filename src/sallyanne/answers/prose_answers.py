@@ -8,6 +8,7 @@ from math import prod
 from sallyanne.answers.doubting import TOSS_UP, doubted, unsure_of
 from sallyanne.answers.prose_questions import Posed, pose
 from sallyanne.answers.reply import Answer, answer, choose, named_choice
+from sallyanne.answers.rooms import ASKS_ROOM, room_for
 from sallyanne.answers.topical import LEAST, Thread
 from sallyanne.english.explain import explain
 from sallyanne.english.frames import frame_of
@@ -94,6 +95,10 @@ def _worded(
         said = values[at]
         chance = sum(c for c, value in zip(chances, values, strict=True) if value == said)
         chance *= thread.bearings[at].value_chance if said else 1
+        if ASKS_ROOM.search(thread.name):
+            room = room_for(thread, question.chain, said)
+            is_guess = room != said and not (said and key(room or "").endswith(key(said)))
+            said, chance = room, min(chance, TOSS_UP) if is_guess else chance
     elif posed.form == "yes or no":
         index, chance = _likeliest([(1 - o.yes, o.yes) for o in outcomes], chances, at)
         said = "yes" if bool(index) != posed.is_flipped else "no"

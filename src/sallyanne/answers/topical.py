@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sallyanne.english.topics import value_in
+from sallyanne.answers.reconciling import LIKELY, reconciled
 from sallyanne.errors import UnreadableError
 from sallyanne.minds import events
 from sallyanne.minds.findings import Finding
@@ -16,14 +16,13 @@ from sallyanne.minds.play import Play
 from sallyanne.reader import witnessing
 from sallyanne.reader.bearings import Asked, Bearing, bearings
 from sallyanne.reader.chances import landings
-from sallyanne.reader.overlap import content
 from sallyanne.reader.parts import Part, Passage, part_at
 from sallyanne.reader.windows import Query
 from sallyanne.readings.perceiving import passages_of
 from sallyanne.readings.reading import Reading
 
-_LIKELY, LEAST = 0.5, 0.1
-"""A part bears if it is likelier than the first. Failing any, the best one need pass the second."""
+LEAST = 0.1
+"""If no part is `LIKELY` to bear, the best one need only pass this."""
 _GRANTED = 0.1
 
 
@@ -40,16 +39,16 @@ class Thread:
         passages = [each for _, each in numbered]
         passages = _following(extras, passages, reading.people) if extras else passages
         self.asked: Asked = bearings(query, passages, self.people)
+        self.story = [part for each in passages for part in each.parts]
         self.granted: dict[int, Part] = {}
-        self.bearings = _spelled_alike(self.asked.bearings)
+        self.bearings = reconciled(self.asked.bearings, passages, name)
         self.lines = [numbered[each.passage][0] for each in self.bearings]
         self.parts = [passages[each.passage].parts[each.part] for each in self.bearings]
-        self.bearings = _seen_through(self.bearings, self.parts)
 
     def taken(self, least: float = LEAST) -> list[int]:
         """The indexes of the bearings that the tracker is given."""
         best = max((each.chance for each in self.bearings), default=0)
-        bar = max(least, min(_LIKELY, best))
+        bar = max(least, min(LIKELY, best))
         return [index for index, each in enumerate(self.bearings) if each.chance >= bar]
 
     def play(self, taken: Sequence[int]) -> Play:
@@ -118,37 +117,6 @@ def _following(
             parts.append(replace(part, witnesses=part.witnesses + seen, doubts=doubts))
         found.append(replace(old, parts=tuple(parts)))
     return found
-
-
-def _spelled_alike(found: Sequence[Bearing]) -> list[Bearing]:
-    """A value that only shortens an earlier one, as "tin" does "blue tin", is that one."""
-    values: list[str] = []
-    for bearing in found:
-        earlier = [value for value, each in zip(values, found, strict=False) if each.chance > 0.5]
-        value = value_in(earlier, bearing.value)
-        longer = {each for each in earlier if each.endswith(f" {value}") and content(value)}
-        is_short = value not in earlier and len(longer) == 1 and not _is_denied(*longer)
-        values.append(longer.pop() if is_short else value)
-    return [replace(each, value=value) for each, value in zip(found, values, strict=True)]
-
-
-def _seen_through(found: Sequence[Bearing], parts: Sequence[Part]) -> list[Bearing]:
-    """A sign that is told of again is no news to those who have since seen that it is wrong."""
-    wiser: dict[str, set[str]] = {}
-    result = []
-    for each, part in zip(found, parts, strict=True):
-        if each.chance >= _LIKELY and each.manner == "sign":
-            doubters = wiser.setdefault(each.value, set())
-            each = replace(each, doubters=tuple(sorted({*each.doubters, *doubters})))
-        elif each.chance >= _LIKELY and each.manner == "fact":
-            for value in wiser.keys() - {each.value}:
-                wiser[value].update(part.witnesses, part.secret)
-        result.append(each)
-    return result
-
-
-def _is_denied(value: str) -> bool:
-    return value.split()[0].lower() in ("no", "not", "never")
 
 
 def _event(topic: str, bearing: Bearing, part: Part) -> events.Event:
