@@ -10,8 +10,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, cast
 
-from charset_normalizer import from_bytes
-
 from sallyanne import limits
 from sallyanne.errors import SallyanneError
 
@@ -54,9 +52,15 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, source: str) -> str:
-    # Offered UTF-16 as well, the library takes a short line of Windows-1252 for Chinese.
-    allowed = _WIDE if b"\0" in data else _NARROW
-    found = from_bytes(data, cp_isolation=allowed, threshold=100, preemptive_behaviour=False).best()
+    found: object
+    if data.isascii() and b"\0" not in data:  # To load the library slows a plain story by a fifth.
+        found = data.decode()
+    else:
+        from charset_normalizer import from_bytes
+
+        # Offered UTF-16 as well, it takes a short line of Windows-1252 for Chinese.
+        only = _WIDE if b"\0" in data else _NARROW
+        found = from_bytes(data, cp_isolation=only, threshold=99, preemptive_behaviour=False).best()
     if found is None or _BINARY.search(text := str(found).removesuffix("\x1a")):
         raise SallyanneError(f"{source} is not a text file. Save it as plain text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
