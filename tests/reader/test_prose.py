@@ -178,3 +178,8 @@ def test_a_room_is_answered_by_its_fullest_name():
         "Ida and Bo strolled into the music room, chatting. Bo tucked the score into a folder."
     )
     assert story.ask("In which room will Ida look for the score?").answer == "music room"
+
+
+def test_a_party_that_is_moved_to_another_day_has_no_place():
+    story = sallyanne.read("Jon leaves for his train, so Maya and Ines move the party to Saturday.")
+    assert not any(isinstance(event, sallyanne.events.Move) for event in story.events)

@@ -79,7 +79,8 @@ class Staging:
         self._shown_through: set[str] = set()
         # The steps, by column, in a third of the room that they would take whole.
         self._actions: list[Event] = []
-        self._rooms: list[str | None] = []
+        self._rooms = array("I")
+        self._room_numbers: dict[str | None, int] = {}
         self._lines = array("I")
         self._causes: list[Event] = []
         self._there_all_along: defaultdict[int, list[Step]] = defaultdict(list)
@@ -119,10 +120,11 @@ class Staging:
         indices = range(self._given) if again else range(self._given, len(self._actions))
         self._given = indices.stop
         actions, rooms, lines, causes = self._actions, self._rooms, self._lines, self._causes
+        names = [*self._room_numbers]
         for index in indices:
             if index in self._there_all_along:
                 yield from self._there_all_along[index]
-            yield _step((actions[index], rooms[index], lines[index], causes[index]))
+            yield _step((actions[index], names[rooms[index]], lines[index], causes[index]))
 
     def _stage(self, event: Event, line: int, site: Site | None) -> None:
         self._event, self._line = event, line
@@ -350,7 +352,7 @@ class Staging:
             self._scene = room
             self._scene_starts.setdefault(room, len(self._lines))
         self._actions.append(action)
-        self._rooms.append(room)
+        self._rooms.append(self._room_numbers.setdefault(room, len(self._room_numbers)))
         self._lines.append(self._line)
         self._causes.append(self._event)
 

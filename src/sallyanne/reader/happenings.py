@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sallyanne.english import words
+from sallyanne.english.topics import is_a
 from sallyanne.minds import events
 from sallyanne.minds.events import Event
 from sallyanne.reader.labels import KINDS
@@ -41,8 +42,8 @@ def _events(
         yield from ((events.Arrive if kind == "arrive" else events.Leave)(name, to) for name in who)
     elif kind in ("sleep", "wake"):
         yield from map(events.Sleep if kind == "sleep" else events.Wake, who)
-    elif not what or what == to:
-        return
+    elif not what or what == to or (to and kind != "label" and is_a("literal", to)):
+        return  # A party that is moved to Friday has not changed its place.
     elif kind == "move" and who:
         yield events.Move(who[0], what, container, room, on)
     elif kind in ("take", "look") and who:
