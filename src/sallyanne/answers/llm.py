@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from sallyanne.answers.listing import facts, words
-from sallyanne.answers.reply import Answer, choose
-from sallyanne.english.explain import explain
+from sallyanne.answers.reply import Answer, choose, replied
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.events import SetState
 from sallyanne.minds.findings import find
@@ -28,14 +27,7 @@ def ask(reading: Reading, text: str, choices: Sequence[str] | None, *, really: b
         said = next((each.reply for each in meant.answers if each.value == said), None)
     elif said and choices:
         said = choose([said], choices)
-    return Answer(
-        answer=said,
-        status="unknown" if said is None else "answered",
-        line=finding.line,
-        missed=finding.missed,
-        rules=history.rules.name,
-        why=explain(question, finding),
-    )
+    return replied(said, question, finding, history)
 
 
 def _title(fact: Fact) -> str:

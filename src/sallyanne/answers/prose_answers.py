@@ -7,10 +7,9 @@ from math import prod
 
 from sallyanne.answers.doubting import TOSS_UP, doubted, unsure_of
 from sallyanne.answers.prose_questions import Posed, pose
-from sallyanne.answers.reply import Answer, answer, choose, named_choice
+from sallyanne.answers.reply import Answer, answer, choose, named_choice, replied
 from sallyanne.answers.rooms import ASKS_ROOM, room_for
 from sallyanne.answers.topical import LEAST, Thread
-from sallyanne.english.explain import explain
 from sallyanne.english.frames import frame_of
 from sallyanne.english.words import GRAMMAR, key
 from sallyanne.errors import UnreadableError
@@ -108,15 +107,7 @@ def _worded(
         index, chance = _likeliest([*rows, thread.asked.nothing.choices], chances, at)
         said = choices[index] if chance > FAINT or finding.value is not None else None
         chance = chance if said else chances[-1]
-    found = Answer(
-        answer=said,
-        status="unknown" if said is None else "answered",
-        line=finding.line,
-        missed=finding.missed,
-        rules=play.history.rules.name,
-        why=explain(question, finding),
-    )
-    return found, chance
+    return replied(said, question, finding, play.history), chance
 
 
 def _fits(value: str | None, outcome: Outcome, choices: Sequence[str]) -> Sequence[float]:

@@ -24,7 +24,9 @@ def _spelled_alike(found: Sequence[Bearing]) -> list[Bearing]:
     """A value that only shortens an earlier one, as "tin" does "blue tin", is that one."""
     values: list[str] = []
     for bearing in found:
-        earlier = [value for value, each in zip(values, found, strict=False) if each.chance > 0.5]
+        earlier = [
+            value for value, each in zip(values, found, strict=False) if each.chance > LIKELY
+        ]
         value = value_in(earlier, bearing.value)
         longer = {each for each in earlier if each.endswith(f" {value}") and content(value)}
         is_short = value not in earlier and len(longer) == 1 and not _is_denied(*longer)

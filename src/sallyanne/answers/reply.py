@@ -66,6 +66,11 @@ def answer(
     said = _words(question, finding, text)
     if said is not None and choices:
         said = choose((said, *outer_places(history, question)), choices)
+    return replied(said, question, finding, history)
+
+
+def replied(said: str | None, question: Question, finding: Finding, history: History) -> Answer:
+    """A finding that has been put into words, with its evidence."""
     return Answer(
         answer=said,
         status="unknown" if said is None else "answered",

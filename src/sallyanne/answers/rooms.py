@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from sallyanne.answers.reconciling import LIKELY
 from sallyanne.answers.topical import Thread
 from sallyanne.english.words import key
 
@@ -29,7 +30,7 @@ def room_for(thread: Thread, chain: Sequence[str], said: str | None) -> str | No
         return room
     if said and any(key(said).endswith(f" {key(room)}") for room in (*counts, "room")):
         return said
-    held = {full(each.value) for each in thread.bearings if each.chance > 0.5} - {None}
+    held = {full(each.value) for each in thread.bearings if each.chance > LIKELY} - {None}
     rooms = held or {full(room) for room, _ in counts.most_common(1)}
     if len(rooms) != 1 or (only := rooms.pop()) is None:
         return said
