@@ -1,11 +1,11 @@
 """Match text against the forms in `patterns.toml`."""
 
 import re
-from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sallyanne.english import topics, words
+from sallyanne.english.cues import Sieve
 
 _FORMS = words.load("patterns.toml")
 # If "and" could be a word of a name, a long list could be split in exponentially many ways.
@@ -64,9 +64,10 @@ def match(table: str, text: str) -> Match | None:
     """The first form of a table that fits the text."""
     if len(text) > _LONGEST and table not in ("first_thinker", "thinkers", "times"):
         return None
-    lowered = text.lower()
-    for kind, has_keyword, form in _forms(table):
-        if has_keyword(lowered) and (found := _compiled(form).fullmatch(text)):
+    forms, sieve = _forms(table)
+    for index in sieve(text):
+        kind, form = forms[index]
+        if found := _compiled(form).fullmatch(text):
             result = Match(kind, {}, {})
             for slot, value in found.groupdict().items():
                 if value is None:
@@ -109,29 +110,12 @@ def match_sentence(sentence: str) -> Match | None:
 
 
 @cache
-def _forms(table: str) -> list[tuple[str, Callable[[str], object], str]]:
+def _forms(table: str) -> tuple[list[tuple[str, str]], Sieve]:
     def expand(form: str) -> str:
         return re.sub(r"<(\w+)>", lambda verb: f"({expand(_FORMS['verbs'][verb[1]])})", form)
 
     forms = [(kind, expand(form)) for kind, forms in _FORMS[table].items() for form in forms]
-    return [(kind, _keyword(form).search, form) for kind, form in forms]
-
-
-def _keyword(form: str) -> re.Pattern[str]:
-    """A form's longest fixed stretch: a quick test that spares compiling and trying most forms."""
-    depth, parts = 0, [""]
-    for token in re.findall(r"\\.|\{\w+\}|.", form):
-        depth += (token == "(") - (token == ")")
-        if token.startswith("{") and depth:
-            return re.compile("")
-        if token.startswith("{"):
-            parts.append("")
-        else:
-            parts[-1] += token
-    # A search that opens with something optional has to be tried at every letter.
-    parts = [re.sub(r"^(?:\([^()]*\)\?|,\?)+", "", part) for part in parts]
-    fixed = [part for part in parts if re.fullmatch(part, "") is None]
-    return re.compile(max(fixed, key=len, default=""))
+    return forms, Sieve([form for _, form in forms])
 
 
 @cache

@@ -10,7 +10,6 @@ from sallyanne.errors import SallyanneError
 from sallyanne.files import located, parse_json, read_text, shown
 from sallyanne.readings.entries import Entry, from_items, from_text
 from sallyanne.readings.reading import Reader, Settings
-from sallyanne.stories import reading_json, saving
 from sallyanne.stories.story import Story, of_entries
 
 _WRAPPING = re.compile(r"^(?:```|//|#).*", re.MULTILINE)
@@ -64,29 +63,37 @@ def _story(
 def _parsed(text: str, source: str, cast: tuple[str, ...]) -> tuple[Settings, list[Entry]]:
     if _JSON.match(bare := _WRAPPING.sub("", text)):
         text = bare
-    settings = Settings()
-    if not _JSON.match(text):
-        with located(source):
-            found = from_text(text, cast)
-    elif f'"{saving.KEY}"' in text.lstrip().partition("\n")[0]:
+    if _JSON.match(text):
+        return _from_json(text, source, cast)
+    with located(source):
+        found = from_text(text, cast)
+    return Settings(), _some(found, source)
+
+
+def _from_json(text: str, source: str, cast: tuple[str, ...]) -> tuple[Settings, list[Entry]]:
+    from sallyanne.stories import reading_json, saving  # A text opens sooner without them.
+
+    if f'"{saving.KEY}"' in text.lstrip().partition("\n")[0]:
         return saving.parse(text, source)
-    else:
-        data = _values(text, source)
-        keyed = {k.strip().lower(): v for k, v in data.items()} if isinstance(data, dict) else {}
-        if reading_json.KEY in keyed:
-            return reading_json.parse(keyed, source)
-        with located(source):
-            its_cast = people(keyed.get("cast", ()), '"cast"')
-        settings = Settings(cast=its_cast, strict=keyed.get("strict") is True)
-        if "story" in keyed:
-            raise SallyanneError(f"{source} is a data file. Use 'ask --batch' or 'eval' on it.")
-        if "chats" in keyed:
-            raise SallyanneError(f"{source} holds many chats. Export one of them by itself.")
-        items = next((keyed[key] for key in _LISTS if isinstance(keyed.get(key), list)), data)
-        found = from_list(items, source, (*its_cast, *cast))
+    data = _values(text, source)
+    keyed = {k.strip().lower(): v for k, v in data.items()} if isinstance(data, dict) else {}
+    if reading_json.KEY in keyed:
+        return reading_json.parse(keyed, source)
+    with located(source):
+        its_cast = people(keyed.get("cast", ()), '"cast"')
+    settings = Settings(cast=its_cast, strict=keyed.get("strict") is True)
+    if "story" in keyed:
+        raise SallyanneError(f"{source} is a data file. Use 'ask --batch' or 'eval' on it.")
+    if "chats" in keyed:
+        raise SallyanneError(f"{source} holds many chats. Export one of them by itself.")
+    items = next((keyed[key] for key in _LISTS if isinstance(keyed.get(key), list)), data)
+    return settings, _some(from_list(items, source, (*its_cast, *cast)), source)
+
+
+def _some(found: list[Entry], source: str) -> list[Entry]:
     if not found:
         raise SallyanneError(f"{source} holds no sentences. Write the story into it.")
-    return settings, found
+    return found
 
 
 def from_list(items: Any, source: str, cast: Iterable[str] = ()) -> list[Entry]:
