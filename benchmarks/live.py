@@ -85,7 +85,7 @@ def costs(story: sallyanne.Story, turns: int) -> dict[str, float]:
     }
     if hasattr(story, "prompt"):
         found["prompt of 2,000 tokens"] = median(lambda: story.prompt("Ada", budget=2000), few)
-        found["leaks"] = median(lambda: story.leaks(DRAFT, speaker="Ada"), few)
+        found["leaks"] = median(lambda: story.leaks(DRAFT, speaker="Ada"), few, inferred)
     return found
 
 

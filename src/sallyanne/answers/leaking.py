@@ -6,9 +6,8 @@ from sallyanne import limits
 from sallyanne.answers.perspective import identified
 from sallyanne.english.sentences import tidy
 from sallyanne.errors import ReaderUnavailableError, SallyanneError
-from sallyanne.reader.parts import Passage
-from sallyanne.readings.perceiving import Parts
 from sallyanne.readings.reading import Reading
+from sallyanne.readings.recollecting import recollection
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,14 +23,8 @@ def leaks(reading: Reading, draft: str, speaker: str) -> list[Leak]:
     if not isinstance(draft, str) or not draft.strip():
         raise SallyanneError("The draft is empty. Give the words that are to be checked.")
     limits.check(len(draft), limits.LINE, "The draft", "characters", "Break it up.")
-    chain, parts = identified(reading, [speaker]), Parts(reading)
-    missed, known = dict[int, Passage](), dict[int, Passage]()
-    for number in range(1, len(reading.entries) + 1):
-        seen, said_by = parts.seen(number, chain), reading.line(number).speaker
-        if words := " ".join([part for part in seen.parts if isinstance(part, str)]):
-            known[number] = Passage(words, said_by)
-        if words := " ".join(seen.missed).strip():
-            missed[number] = Passage(words, said_by)
+    draft, recalled = tidy(draft), recollection(reading, *identified(reading, [speaker]))
+    missed, known = recalled.missed.near(draft), recalled.known.near(draft)
     if not missed:
         return []
     if not reading.is_learned:
@@ -39,7 +32,7 @@ def leaks(reading: Reading, draft: str, speaker: str) -> list[Leak]:
     from sallyanne.reader.leaks import relied_on
 
     try:
-        found = relied_on(tidy(draft), missed, known)
+        found = relied_on(draft, missed, known)
     except ReaderUnavailableError as error:
         raise SallyanneError(f"The draft was not checked. {error.args[0]}") from None
     return [Leak(n, reading.text(n), round(score, 2)) for n, score in sorted(found.items())]
