@@ -34,3 +34,14 @@ def test_a_label_read_again_does_not_fool_someone_who_has_looked():
     label = (Part("It says tea.", ("Bo", "Cy")), "tea", "sign")
     look = (Part("Bo finds nails.", ("Bo",)), "nails", "fact")
     assert [b.doubters for b in found("What is in it?", label, look, label)] == [(), (), ("Bo",)]
+
+
+def test_a_doubtful_clause_bears_if_it_repeats_the_value_of_a_likely_one():
+    passage = Passage("", parts=(Part("It is at noon."), Part("Make it noon."), Part("Or six.")))
+    bearings = [
+        Bearing(0, index, chance, value, "fact", None, (), Outcome(0, ()), 1, 1)
+        for index, (chance, value) in enumerate([(0.9, "noon"), (0.3, "Noon"), (0.3, "six")])
+    ]
+    chances = [each.chance for each in reconciled(bearings, [passage], "When is it?")]
+    assert chances[0] == 0.9
+    assert chances[1] > LIKELY > chances[2]

@@ -68,6 +68,7 @@ def test_ways_of_missing_and_learning(middle, expected):
         ("From Sally's perspective, where is the marble?", "basket"),
         ("After she comes back, where does Sally expect to find it?", "basket"),
         ("Sally thinks the marble is in the", "basket"),
+        ("Sally would say the marble is in the ___.", "basket"),
         ("Where did Anne put the marble?", "box"),
         ("Who moved the marble to the box?", "Anne"),
         ("Did Sally see Anne move the marble?", "no"),

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from sallyanne.answers.doubting import PRONOUN
+from sallyanne.answers.reconciling import LIKELY
 from sallyanne.answers.topical import Thread
 from sallyanne.english.frames import Frame, frame_of, is_open, is_statement
 from sallyanne.english.names import Names
@@ -12,7 +13,6 @@ from sallyanne.english.words import key
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.questions import TALK, AfterLine, Beginning, Question, Topic, When
 from sallyanne.reader.overlap import content
-from sallyanne.reader.parts import SURE
 from sallyanne.reader.people import core, named
 from sallyanne.reader.windows import Query
 from sallyanne.readings.perceiving import passages_of
@@ -65,7 +65,7 @@ def pose(reading: Reading, text: str, choices: tuple[str, ...]) -> Posed:
     if isinstance(when, AfterLine) and all(thread.lines[n] > when.line for n in thread.taken()):
         when = when if frame.time and "line" in frame.time.kind else Beginning()
     chain, chance = _chain(thread, known)
-    is_yes_or_no = asked.is_yes_or_no and not (is_open(text) and "," not in text)
+    is_yes_or_no = asked.is_yes_or_no and not ((is_open(text) and "," not in text) or "__" in text)
     form: Form = "choices" if choices else "yes or no" if is_yes_or_no else "value"
     chance *= _UNSAID if is_unplaced else 1
     return Posed(thread, Question(Topic(text), chain, when), form, chance, frame.negated)
@@ -139,7 +139,7 @@ def _overlooked(
         place: core(mention)
         for place, mention in enumerate(frame.chain)
         if not known[place] and not _PRONOUN.fullmatch(mention)
-        if is_lone or chances.get(place, 0) < SURE
+        if is_lone or chances.get(place, 0) < LIKELY
     }
     text = " ".join(map(reading.text, range(1, len(reading.entries) + 1))) if names else ""
     is_short = len(text) < _READ_AGAIN

@@ -1,9 +1,11 @@
 """The network weighs each clause by itself. Make what it finds of one topic agree as a whole."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from sallyanne.english.topics import value_in
+from sallyanne.english.words import key
 from sallyanne.minds import events
 from sallyanne.reader.bearings import Bearing
 from sallyanne.reader.overlap import content
@@ -12,10 +14,12 @@ from sallyanne.reader.parts import Part, Passage
 LIKELY = 0.5
 _ASIDE = 0.4
 """Enough to put a clause below `LIKELY`, and yet leave it as a last resort."""
+_ECHO = 3
+"""How many times better the odds of a clause are if its value is that of another likely one."""
 
 
 def reconciled(found: Sequence[Bearing], passages: Sequence[Passage], topic: str) -> list[Bearing]:
-    found = _in_order_of_time(_spelled_alike(found), passages)
+    found = _echoed(_in_order_of_time(_spelled_alike(found), passages))
     parts = [passages[each.passage].parts[each.part] for each in found]
     return _seen_through(_on_topic(found, parts, topic), parts)
 
@@ -43,6 +47,17 @@ def _in_order_of_time(found: Sequence[Bearing], passages: Sequence[Passage]) -> 
         return bearing.passage, bearing.part - 1.5 * is_earlier
 
     return sorted(found, key=time)
+
+
+def _echoed(found: Sequence[Bearing]) -> list[Bearing]:
+    """The network is shy of a clause that only repeats a value, as "Make it noon" does."""
+    likely = Counter(key(each.value) for each in found if each.chance > LIKELY)
+    return [
+        replace(each, chance=_ECHO * each.chance / (1 + (_ECHO - 1) * each.chance))
+        if likely[key(each.value)] > (each.chance > LIKELY)
+        else each
+        for each in found
+    ]
 
 
 def _seen_through(found: Sequence[Bearing], parts: Sequence[Part]) -> list[Bearing]:
