@@ -60,6 +60,7 @@ class Match(NamedTuple):
     """The slots that hold no names."""
 
 
+@lru_cache(maxsize=1 << 14)
 def match(table: str, text: str) -> Match | None:
     """The first form of a table that fits the text."""
     if len(text) > _LONGEST and table not in ("first_thinker", "thinkers", "times"):
