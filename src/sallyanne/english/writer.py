@@ -59,11 +59,6 @@ def write_where(thing: str, chain: tuple[str, ...]) -> str:
     return f"Where does {chain[0]} think {later}the {thing} is?"
 
 
-def write_contents(container: str, chain: tuple[str, ...]) -> str:
-    later = "".join(f"{person} thinks " for person in chain[1:])
-    return f"What {f'does {chain[0]} think {later}' if chain else ''}is in the {container}?"
-
-
 def write_search(thing: str, chain: tuple[str, ...]) -> str:
     """The same question in ToMi's words."""
     if len(chain) < 2:
