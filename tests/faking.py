@@ -17,7 +17,7 @@ class FakeReader:
     def __init__(self):
         self.calls = []
 
-    def __call__(self, new, before=(), *, people=(), cast=()):
+    def __call__(self, new, before=(), *, people=(), cast=(), unmet=()):
         self.calls.append([passage.text for passage in new])
         done, known = [], [*dict.fromkeys([*cast, *people])]
         for passage in new:

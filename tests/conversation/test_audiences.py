@@ -48,7 +48,7 @@ additions = st.tuples(
 def test_a_stated_audience_has_no_leak_and_no_loss(
     monkeypatch, tmp_path, additions, strict, is_loud
 ):
-    def wrong(new, before=(), *, people=(), cast=()):
+    def wrong(new, before=(), *, people=(), cast=(), unmet=()):
         """It tells everyone or nobody, and has a bystander act in every line."""
         who, events = tuple(people) * is_loud, (e.Arrive(NAMES[0]),)
         return [replace(p, parts=(Part(p.text, who, who[:1], events=events),)) for p in new]
@@ -235,7 +235,7 @@ def test_the_host_sets_the_scene_and_no_reader_adds_to_it(fake):
 
 
 def test_a_typed_exit_holds_against_the_reader(monkeypatch):
-    def everyone(new, before=(), *, people=(), cast=()):
+    def everyone(new, before=(), *, people=(), cast=(), unmet=()):
         return [replace(p, parts=(Part(p.text, tuple(people)),)) for p in new]
 
     monkeypatch.setattr("sallyanne.reader.witnessing.read", everyone)
@@ -273,7 +273,7 @@ def test_senses_and_languages():
 
 
 def test_someone_who_does_not_understand_a_line_has_not_left(monkeypatch):
-    def as_before(new, before=(), *, people=(), cast=()):
+    def as_before(new, before=(), *, people=(), cast=(), unmet=()):
         there = before[-1].parts[-1].witnesses if before else tuple(cast)
         return [replace(p, parts=(Part(p.text, there),)) for p in new]
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -38,11 +39,13 @@ def read(
     *,
     people: Sequence[str] = (),
     cast: Sequence[str] = (),
+    unmet: Sequence[str] = (),
 ) -> list[Passage]:
     """`new`, with its parts and people filled in.
 
     The witnesses of the passages `before` are taken as given. `people` are all who are known so
-    far, and `cast` those who are there from the first line.
+    far, and `cast` those who are there from the first line. The `unmet` among the people are
+    followed only from the first window that names them: the network could only guess before.
     """
     owners, waiting = [], []
     before = [passage for passage in before if not _is_thought(passage)]
@@ -57,7 +60,9 @@ def read(
         while (start := len(done)) < len(waiting):
             context = _context([*before, *done[-OVERLAP:]])
             count = fitting(sizes[start : start + LONGEST], LONGEST - sum(map(size, context)))
-            found = _read(context, waiting[start : start + count], known, cast)
+            window = Window([*context, *waiting[start : start + count]])
+            unmet = [*compress(unmet, window.names(unmet).sum(0) == 0)]
+            found = _read(window, len(context), [p for p in known if p not in unmet], cast)
             if start + count < len(waiting):
                 found = found[: max(count - _READ_AGAIN, (count + 1) // 2)]
             done += found
@@ -95,11 +100,9 @@ def _context(before: Sequence[Passage]) -> list[Passage]:
     return kept
 
 
-def _read(
-    context: list[Passage], new: list[Passage], known: list[str], cast: Sequence[str]
-) -> list[Passage]:
-    window = Window([*context, *new])
-    words = network().words(window)
+def _read(window: Window, context: int, known: list[str], cast: Sequence[str]) -> list[Passage]:
+    """The window's passages but for the first `context`, which have been read."""
+    new, words = window.passages[context:], network().words(window)
     stated = [name for each in new for name in (each.speaker, *(each.audience or ())) if name]
     people = _followed(window, known, cast)
     people += [name for name in dict.fromkeys(stated) if name not in people]
@@ -142,9 +145,9 @@ def _read(
         replace(
             passage,
             parts=tuple(parts[at]),
-            people=tuple(p for p in met if _first_part_of(p, parts, firsts, len(context)) == at),
+            people=tuple(p for p in met if _first_part_of(p, parts, firsts, context) == at),
         )
-        for at, passage in enumerate(new, len(context))
+        for at, passage in enumerate(new, context)
     ]
 
 

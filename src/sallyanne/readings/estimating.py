@@ -38,16 +38,18 @@ def estimates(
     from sallyanne.reader import witnessing  # It brings in NumPy, which stated lines never need.
 
     given = [(at, *each) for at, pair in enumerate(lines) for each in shown(*pair)]
-    people, late = dict.fromkeys(known), dict[str, int]()
+    people, late, unmet = dict.fromkeys(known), dict[str, int](), list[str]()
     for at, (entry, line) in enumerate(lines):
-        people |= dict.fromkeys(filter(None, [line.speaker]))
+        if line.speaker and line.speaker not in people:
+            people[line.speaker] = None
+            unmet += [line.speaker] * (line.speaker not in cast)
         for name in (name for name in _stated(entry, line) if name not in people):
             people[name] = None
             if not any(name in passage.text for n, passage, _ in given if n < at):
                 late[name] = at  # Someone whom the host brings in was not there before.
     # A stated audience does not have a turn's thoughts, which a reader must be free to find.
     new = [Passage(p.text, p.speaker, None if is_narrated(p) else p.audience) for _, p, _ in given]
-    read = witnessing.read(new, before, people=list(people), cast=cast)
+    read = witnessing.read(new, before, people=list(people), cast=cast, unmet=unmet)
     found: list[Estimate | None] = [None] * len(lines)
     for (at, asked, is_wanted), passage in zip(given, read, strict=True):
         if is_wanted:
