@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sallyanne.reader.labels import DEEPEST, DOUBTER, MANNERS
+from sallyanne.reader.labels import DEEPEST, MANNERS
 from sallyanne.reader.windows import joined
 from training.encoder import Encoder
 from training.examples import Asked, Example, Spans
@@ -114,7 +114,7 @@ def _bearing(out: Outputs, asked: Asked) -> Losses:
             yield "claims", _pick(out["speakers"][clause], torch.tensor(target.speaker))
         if target.speaker is not None or target.manner == MANNERS.index("sign"):
             doubters = out["doubters"][clause]
-            weight = DOUBTER if target.doubters else 1
+            weight = 4 if target.doubters else 1  # Doubters are rare.
             yield "claims", weight * _either(doubters, _chosen(target.doubters, len(doubters)))
         yield from _outcome(out, asked, clause, target.value, 1.0)
     yield from _outcome(out, asked, -1, "unknown", 0.5)

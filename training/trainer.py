@@ -25,7 +25,7 @@ _ROUND = 1500
 
 @dataclass(frozen=True)
 class Recipe:
-    stories: int = 24_000
+    stories: int = 48_000
     """How many stories the network sees in all, counting repeats."""
     rate: float = 2e-3
     cooling: float = 0.4

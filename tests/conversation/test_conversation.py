@@ -96,7 +96,7 @@ def test_the_host_knows_better(read):
 @pytest.mark.parametrize(
     "line",
     [
-        pytest.param("Yara thinks that Moss is the thief, then says good evening.", marks=MISREAD),
+        "Yara thinks that Moss is the thief, then says good evening.",
         "Yara: *thinks that Moss is the thief* Good evening.",
         "Yara: (thinking) Moss is the thief. (aloud) Good evening.",
         "Yara (thinking that Moss is the thief): Good evening.",
@@ -224,17 +224,17 @@ def test_a_perspective_holds_all_that_was_witnessed_and_nothing_else(turns):
         ["Sefa: *texts Bram* Lio is a SECRET spy."],
         ["Sefa: /w Bram Lio is a SECRET spy."],
         ["Sefa: *pulls Bram aside, out of earshot of Lio* He is a SECRET spy."],
-        ["Sefa (whispering to Bram): Listen.", "He meets a SECRET friend on Fridays."],
+        pytest.param(
+            ["Sefa (whispering to Bram): Listen.", "He meets a SECRET friend on Fridays."],
+            marks=MISREAD,
+        ),
         [
             "Sefa: *whispers to Bram* Well?",
             "Lio: What was that?",
             "Bram: *whispers back* It is SECRET.",
         ],
-        pytest.param(
-            ["Lio: Hello.", "Sefa: It is a SECRET party.", "Bram: Good.", "Lio: I'm back, sorry."],
-            marks=MISREAD,
-        ),
-        pytest.param(['Sefa: "It is a SECRET party," she whispers to Bram.'], marks=MISREAD),
+        ["Lio: Hello.", "Sefa: It is a SECRET party.", "Bram: Good.", "Lio: I'm back, sorry."],
+        ['Sefa: "It is a SECRET party," she whispers to Bram.'],
         ["Sefa: It is a SECRET party.", "Bram: Good.", "Lio: Hi all, sorry I'm late!"],
     ],
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sallyanne.reader.labels import DOUBTER, MANNERS
+from sallyanne.reader.labels import MANNERS
 from sallyanne.reader.network import Arrays, best_span, network, sigmoid, softmax
 from sallyanne.reader.overlap import nearest
 from sallyanne.reader.parts import Passage, part_at
@@ -100,7 +100,7 @@ def _bearing(
     if manner == "claim" and people:
         speaker = people[int(out["speakers"][clause].argmax())]
     if manner in ("claim", "sign") and people:
-        doubters = [people[n] for n in np.flatnonzero(out["doubters"][clause] > np.log(DOUBTER))]
+        doubters = [people[n] for n in np.flatnonzero(out["doubters"][clause] > 0)]
     first, last = best_span(pointers := out["values"][:, clause])
     alike = np.isin(window.ids, window.ids[first : last + 1])
     return Bearing(

@@ -1,11 +1,9 @@
-"""The orders and scales of the network's outputs."""
+"""The orders of the network's outputs."""
 
 STANCES = ("absent", "open", "secret", "distracted")
 """How a person stands to a clause."""
 MANNERS = ("fact", "claim", "sign", "gone")
 """How a clause gives a topic its value: it is so, someone says so, it seems so, or it is lost."""
-DOUBTER = 4
-"""Doubters are rare, so training weighs them this many times over, which inflates their odds."""
 KINDS = (
     *("", "arrive", "leave", "sleep", "wake"),
     *("place", "move", "take", "look", "label", "state", "claim"),
