@@ -4,12 +4,15 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import sallyanne
+from sallyanne.answers import topical
 from sallyanne.datasets.generators import Tomi, generate
+from sallyanne.reader.bearings import Outcome, bearings
 
 CASES = Path(__file__).parents[1] / "everyday.jsonl"
 SALLY = (
@@ -186,3 +189,15 @@ def test_a_room_is_answered_by_its_fullest_name():
 def test_a_party_that_is_moved_to_another_day_has_no_place():
     story = sallyanne.read("Jon leaves for his train, so Maya and Ines move the party to Saturday.")
     assert not any(isinstance(event, sallyanne.events.Move) for event in story.events)
+
+
+def test_with_choices_a_clause_that_only_faintly_bears_still_decides(monkeypatch):
+    def faint(*given):
+        asked = bearings(*given)
+        sure = [replace(each, chance=0.15) for each in asked.bearings if each.chance > 0.5]
+        return replace(asked, bearings=tuple(sure), nothing=Outcome(0, (0.0, 1.0)))
+
+    monkeypatch.setattr(topical, "bearings", faint)
+    story = sallyanne.read("Over lunch, Ida told Bo that she keeps her old coins in a jar.")
+    question, choices = "Where does Bo think the coins are?", ["jar", "He has no idea."]
+    assert story.ask(question, choices=choices).answer == "jar"

@@ -85,6 +85,9 @@ def _worded(
         thread.take_signs_as_true()
         finding = find(thread.play(taken).history, question)
     landing = thread.landing(finding, taken)
+    if posed.form == "choices":  # They say that some part bears, however faint the signs of it.
+        some = 1 - prod(1 - each.chance for each in thread.bearings)
+        chances = [chance / some for chance in chances]
     chances.append(1 - sum(chances))
     at = len(chances) - 1 if landing is None else landing
     outcomes = [*(each.outcome for each in thread.bearings), thread.asked.nothing]
