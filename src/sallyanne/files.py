@@ -16,7 +16,7 @@ from sallyanne.errors import SallyanneError
 STDIN = Path("-")
 _CHUNK = 1 << 16
 _NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-_BINARY = re.compile("[\0-\x08\x0e-\x1a]")
+_BINARY = [chr(code) for code in (*range(0x09), *range(0x0E, 0x1B))]
 
 
 def shown(path: Path) -> str:
@@ -61,7 +61,8 @@ def decode(data: bytes, source: str) -> str:
         # Offered UTF-16 as well, it takes a short line of Windows-1252 for Chinese.
         only = _WIDE if b"\0" in data else _NARROW
         found = from_bytes(data, cp_isolation=only, threshold=99, preemptive_behaviour=False).best()
-    if found is None or _BINARY.search(text := str(found).removesuffix("\x1a")):
+    text = str(found).removesuffix("\x1a")
+    if found is None or any(map(text.__contains__, _BINARY)):
         raise SallyanneError(f"{source} is not a text file. Save it as plain text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -74,8 +75,8 @@ def read_lines(path: Path) -> Iterator[str]:
             yield from decode(file.read(), shown(path)).split("\n")
             return
         # A pipe gives a line at a time, so that each is answered before the next is sent.
-        while lines := file.readlines(1 if path == STDIN else _CHUNK):
-            yield from decode(b"".join(lines), shown(path)).removesuffix("\n").split("\n")
+        while lines := file.read(0 if path == STDIN else _CHUNK) + file.readline():
+            yield from decode(lines, shown(path)).removesuffix("\n").split("\n")
 
 
 def parse_json(text: str) -> Any:

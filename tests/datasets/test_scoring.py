@@ -3,8 +3,17 @@ import json
 import pytest
 from scipy import stats
 
+from sallyanne.datasets.answering import Tracker
 from sallyanne.datasets.comparing import paired
-from sallyanne.datasets.scoring import tally
+from sallyanne.datasets.generators import Tomi, generate
+from sallyanne.datasets.scoring import answered, tally
+
+
+def test_reading_stories_in_groups_keeps_each_item_with_its_answer():
+    items = list(generate(Tomi(), 70, "groups"))
+    items += items[:3]
+    outcomes = answered(Tracker("tomi"), items, "auto")
+    assert [(item, answer.answer) for item, answer, _ in outcomes] == [(i, i.answer) for i in items]
 
 
 def test_independent_questions_get_the_wilson_interval():

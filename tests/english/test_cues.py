@@ -25,6 +25,8 @@ def test_a_form_is_ruled_out_if_the_text_lacks_one_of_its_words():
 @given(st.data())
 def test_no_form_that_fits_is_ruled_out(table, data):
     _, index, form = data.draw(st.sampled_from([each for each in FORMS if each[0] == table]))
+    for slot, words in patterns._FORMS["slots"].items():
+        form = form.replace(f"{{{slot}}}", f"(?:{words})")
     bare = re.sub(r"\(\?[=!](?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)", "", form)
     text = data.draw(st.from_regex(re.sub(r"\{[a-z_]+\}", "9", bare), fullmatch=True))
     assert index in patterns._forms(table)[1](text)

@@ -155,6 +155,8 @@ def _by_events(
     if really:
         question = Question(question.fact, (), question.when)
     found = answer(reading.play.history, question, reading.text, choices)
+    if reading.exact and not reading.unread:
+        return found
     thing = question.fact.thing if question.fact else ""
     doubts = unsure_of(reading, " ".join(question.chain), thing, found.line)
     if found.answer is None and doubts:
@@ -178,15 +180,15 @@ def understand(reading: Reading, text: str, notes: list[str]) -> Question:
         raise UnreadableError(f"The question nests over {limits.ORDER:,} beliefs. Ask about fewer.")
     if isinstance(question.when, AfterLine) and question.when.line > len(reading.lines):
         raise UnreadableError(f"The story ends at line {len(reading.lines)}.")
-    named = (*question.chain, *filter(None, [question.other]))
-    if strangers := [name for name in named if name not in play.history.cast.bits]:
-        raise UnreadableError(f"The story only mentions {strangers[0]}, who takes no part in it.")
+    for name in (*question.chain, question.other):
+        if name and name not in play.history.cast.bits:
+            raise UnreadableError(f"The story only mentions {name}, who takes no part in it.")
     fact = question.fact
     if fact and fact.thing in play.staging.namesakes and not isinstance(fact, Fact | Topic | Not):
-        question = replace(question, fact=replace(fact, thing=play.staging.namesakes[fact.thing]))
+        question = question._replace(fact=replace(fact, thing=play.staging.namesakes[fact.thing]))
     is_bare = isinstance(fact, Where) and not question.chain and question.when is None
     if is_bare and _WHERE_WAS.match(text.strip()) and question.asks == "value":
-        first = replace(question, when=Beginning())
+        first = question._replace(when=Beginning())
         if find(play.history, first).value != find(play.history, question).value:
             notes.append("'Was' was taken to mean at the beginning. For the end, ask 'Where is'.")
             return first

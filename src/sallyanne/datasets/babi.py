@@ -39,15 +39,15 @@ def parse(lines: Iterable[str], source: str, trace: Path | None = None) -> Itera
     last = 0
     answer: str | None = ""
     for at, line in enumerate(lines, 1):
-        if not line or line.isspace():
-            continue
-        final = at
         if (parts := _parts(line)) is None:
+            if not line.strip():
+                continue
             if not last and at <= _TITLE_LINES:
                 title = title or at
                 continue
             at = at if last else title
             raise _unnumbered(source, at)
+        final = at
         if parts[0] == 1:
             _check_asked(answer, source, at - 1)
             sentences, observers = [], []
@@ -99,9 +99,9 @@ def _parts(line: str) -> tuple[int, str, str | None, tuple[int, ...]] | None:
     if (found := _LINE.match(line)) is None:
         return None
     number, words, rest = found.groups()
-    if "?" in words or not _OBSERVERS.fullmatch(rest):
+    if "?" in words or (rest and not _OBSERVERS.fullmatch(rest)):
         return int(number), tidy(words), rest.partition("\t")[0].strip(), ()
-    return int(number), tidy(words), None, tuple(map(int, rest.split()))
+    return int(number), tidy(words), None, tuple(map(int, rest.split())) if rest else ()
 
 
 def _check_asked(answer: str | None, source: str, line: int) -> None:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sallyanne.answers.reply import Answer
 from sallyanne.datasets.answering import Answerer, Tracker
@@ -97,8 +98,12 @@ def is_correct(item: Item, answer: Answer) -> bool:
 
 def kind_of(item: Item) -> tuple[int, str]:
     """The column that a question counts in, with its rank among the columns."""
-    shape = outline(item.question)
-    if shape is None:
+    return _kind(item.question)
+
+
+@lru_cache(maxsize=1 << 10)
+def _kind(question: str) -> tuple[int, str]:
+    if (shape := outline(question)) is None:
         return _OTHER, "other"
     if not shape.order:
         return (-1, "memory") if shape.in_the_past else (0, "reality")
@@ -129,7 +134,11 @@ Outcome = tuple[Item, Answer, Belief | None]
 def answered(answerer: Answerer, items: Sequence[Item], reader: Reader) -> list[Outcome]:
     """Each item with its answer and its row. The tracker finds both while the story is at hand."""
     if isinstance(answerer, Tracker):
-        return [(item, answerer.answer([item])[0], row_of(item, reader)) for item in items]
+        return [
+            (item, answer, row_of(item, reader))
+            for group in answerer.prepared(items)
+            for item, answer in zip(group, answerer.answer(group), strict=True)
+        ]
     pairs = zip(items, answerer.answer(items), strict=True)
     return [(item, answer, row_of(item, reader)) for item, answer in pairs]
 
@@ -192,11 +201,9 @@ def score(items: Sequence[Item], answers: Sequence[Answer]) -> Report:
 
 def tally(outcomes: Iterable[tuple[int, bool]]) -> Score:
     """Score (story, right) pairs. Questions on one story tend to fail together, so count less."""
-    asked: Counter[int] = Counter()
-    right: Counter[int] = Counter()
-    for story, correct in outcomes:
-        asked[story] += 1
-        right[story] += correct
+    pairs = list(outcomes)
+    asked = Counter([story for story, _ in pairs])
+    right = Counter([story for story, correct in pairs if correct])
     total, correct_count = asked.total(), right.total()
     rate = correct_count / total
     variance = sum((right[story] - rate * count) ** 2 for story, count in asked.items()) / total**2

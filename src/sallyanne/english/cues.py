@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 
 _LOOSE = re.compile(r"\{\w+\}|\\.|\[[^]]*\]|[a-z](?=[?*])")
 _INNERMOST = re.compile(r"\(([^()]*)\)([?*{]?)")
@@ -26,16 +27,10 @@ class Sieve:
 
     def __call__(self, text: str) -> list[int]:
         """The indexes of the forms that may fit."""
-        supplied = 0
-        for bits in map(self._supplied, text.lower().split()):
-            supplied |= bits
-        return self._met(supplied)
+        return self._met(reduce(or_, map(self._supplied, text.lower().split()), 0))
 
     def _supply(self, word: str) -> int:
-        supplied = 0
-        for letters in filter(word.__contains__, self._bits):
-            supplied |= self._bits[letters]
-        return supplied
+        return reduce(or_, map(self._bits.__getitem__, filter(word.__contains__, self._bits)), 0)
 
     def _meet(self, supplied: int) -> list[int]:
         return [index for index, needs in enumerate(self._needs) if needs & supplied == needs]
@@ -43,7 +38,7 @@ class Sieve:
 
 def _cues(form: str) -> list[str]:
     """Runs of letters that any match holds. "went/goe" means one or the other."""
-    form, groups = _LOOSE.sub(" ", form), 1
+    form, groups = _LOOSE.sub(" ", form).replace("(?:", "("), 1
     while groups:
         form, groups = _INNERMOST.subn(_either, form)
     return [] if "|" in form else _CUE.findall(form)
@@ -52,5 +47,9 @@ def _cues(form: str) -> list[str]:
 def _either(group: re.Match[str]) -> str:
     if group[2] or group[1].startswith("?"):
         return " "
-    best = [max(_CUE.findall(each), key=len, default="") for each in group[1].split("|")]
+    best = [max(_CUE.findall(each), key=_rarity, default="") for each in group[1].split("|")]
     return f" {'/'.join(best)} " if all(best) else " "
+
+
+def _rarity(cue: str) -> int:
+    return 0 if cue == "the" else min(map(len, cue.split("/")))

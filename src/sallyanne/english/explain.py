@@ -44,13 +44,19 @@ def explain(question: Question, finding: Finding) -> str:
 
     subject, line = _subject(chain), finding.line
     together = " together" if len(set(chain)) > 1 else ""
-    basis = {
-        "sight": f"{'first' if test in LEARNING else 'last'} saw it{together} at line {line}",
-        "claim": f"heard it said{together} at line {line}",
-        "sign": f"went by a sign or rumour{together} at line {line}",
-        "statement": f"is said to believe it at line {line}",
-        "label": f"saw only the label{together}, at line {line}",
-    }.get(finding.source, f"never saw or heard of it{together}")
+    match finding.source:
+        case "sight":
+            basis = f"{'first' if test in LEARNING else 'last'} saw it{together} at line {line}"
+        case "claim":
+            basis = f"heard it said{together} at line {line}"
+        case "sign":
+            basis = f"went by a sign or rumour{together} at line {line}"
+        case "statement":
+            basis = f"is said to believe it at line {line}"
+        case "label":
+            basis = f"saw only the label{together}, at line {line}"
+        case _:
+            basis = f"never saw or heard of it{together}"
     if finding.speaker is not None and finding.value is not None and not together:
         how = "said so" if finding.speaker == chain[0] else f"heard it from {finding.speaker}"
         basis = f"{how} at line {line}"

@@ -15,6 +15,7 @@ from sallyanne.minds.questions import Asks
 _CONTRACTED = re.compile(r"^(where|what|who|when)'s ", re.IGNORECASE)
 _VIEWPOINT = re.compile(r"from (.{1,60}?)'s? (?:perspective|point of view),? (.+)", re.IGNORECASE)
 _STEM = re.compile(r"(.+) (?:in|inside|on) the[ _]*", re.IGNORECASE)
+_ABOUT = re.compile(r"^(?:about|of|as to) ", re.IGNORECASE)
 _OPEN = re.compile(r"(?:where|what|who|whom|whose|which|when|how|whether|if|in|at|on) ", re.I)
 _STATES = re.compile(
     r"^that .|\b(?:is|are|was|were|has|had|does|did|holds|contains|costs|starts|begins)(?:n't)? ",
@@ -65,7 +66,7 @@ def frame_of(text: str) -> Frame:
         return Frame(tuple(chain), clause, time=time)
     slots, kind = form.text, form.kind.replace("_", " ")
     chain += [slots["who"]] if "who" in slots else []
-    phrase = re.sub(r"(?i)^(?:about|of|as to) ", "", slots.get("tail", "").strip())
+    phrase = _ABOUT.sub("", slots.get("tail", "").strip())
     if kind == "look":
         phrase = f"{slots['whither'].strip()} {slots.get('rest', 'it')} is"
     if kind.endswith("knows") and is_statement(phrase):

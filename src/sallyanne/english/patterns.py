@@ -37,6 +37,7 @@ _SLOTS = {
     "tail": "(?: .+)?",
     **_FORMS["slots"],
 }
+_SLOT = re.compile(r"\{(\w+)\}")
 _PRONOUNS = ("he", "she", "they", "him", "her", "them", "i", "me", "you")
 _LINKS = re.compile(
     r"(?:(?:and )?then|later|next|meanwhile|finally|afterwards?|after that)[,:]? "
@@ -80,7 +81,7 @@ def match(table: str, text: str) -> Match | None:
                 else:
                     break
             else:
-                if _is_sound(result.text):
+                if not result.text or _is_sound(result.text):
                     return result
     return None
 
@@ -115,13 +116,16 @@ def _forms(table: str) -> tuple[list[tuple[str, str]], Sieve]:
     def expand(form: str) -> str:
         return re.sub(r"<(\w+)>", lambda verb: f"({expand(_FORMS['verbs'][verb[1]])})", form)
 
+    def spelled(slot: re.Match[str]) -> str:
+        return f"({_FORMS['slots'][slot[1]]})" if slot[1] in _FORMS["slots"] else slot[0]
+
     forms = [(kind, expand(form)) for kind, forms in _FORMS[table].items() for form in forms]
-    return forms, Sieve([form for _, form in forms])
+    return forms, Sieve([_SLOT.sub(spelled, form) for _, form in forms])
 
 
 @cache
 def _compiled(form: str) -> re.Pattern[str]:
-    filled = re.sub(r"\{(\w+)\}", lambda slot: f"(?P<{slot[1]}>{_SLOTS[slot[1]]})", form)
+    filled = _SLOT.sub(lambda slot: f"(?P<{slot[1]}>{_SLOTS[slot[1]]})", form)
     return re.compile(filled, re.IGNORECASE)
 
 

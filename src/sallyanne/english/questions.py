@@ -1,7 +1,6 @@
 """Read a question about a story: `frames` finds its frame, and the patterns here its fact."""
 
 import re
-from collections.abc import Callable
 from dataclasses import fields
 from functools import lru_cache
 from typing import NamedTuple
@@ -76,28 +75,25 @@ def read_question(
     if (shape := outline(text)) is None:
         raise unreadable(text)
     frame, builder = shape.frame, Builder(names, known, learn=False)
-    for name in frame.chain:
-        names.find(name, "person")  # A stranger is the likelier mistake, so it is named first.
+    # A stranger is the likelier mistake, so it is named first.
+    chain = [names.find(name, "person") for name in frame.chain]
     fact: Fact | None = None
     if shape.form is not None:
         fact = _fact(shape.form, builder, events)
-        is_misfit = isinstance(fact, Deed) and (frame.asks != "value" or frame.time is not None)
-        if fact is None or is_misfit or (isinstance(fact, Deed) and fact.detail and frame.chain):
+        is_misfit = isinstance(fact, Deed) and (
+            frame.asks != "value" or frame.time is not None or (fact.detail and frame.chain)
+        )
+        if fact is None or is_misfit:
             raise unreadable(text)
         if shape.form.kind == "saw":
-            frame = frame._replace(chain=(*frame.chain, shape.form.text["who"]))
+            chain.append(names.find(shape.form.text["who"], "person"))
     elif not frame.missed and frame.asks.removeprefix("who ") not in TALK:
         fact = _at_stake(events)
     if frame.asks.endswith(("thinks", "that")) and not isinstance(fact, Proposition):
         raise unreadable(text)
     when = read_time(frame.time, names, events, known)
-    return framed(frame, fact, lambda name: names.find(name, "person"), when)
-
-
-def framed(frame: Frame, fact: Fact | None, person: Callable[[str], str], when: When) -> Question:
-    """The question, once a reader has made out its fact, its time and who each person is."""
-    other = frame.other and person(frame.other)
-    return Question(fact, tuple(map(person, frame.chain)), when, frame.asks, frame.negated, other)
+    other = frame.other and names.find(frame.other, "person")
+    return Question(fact, tuple(chain), when, frame.asks, frame.negated, other)
 
 
 def unreadable(text: str) -> UnreadableError:

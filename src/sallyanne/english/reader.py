@@ -70,9 +70,12 @@ class PatternReader:
         ]
         kinds, stands = self._kinds, True
         # Places come second, since their kind depends on who or what is said to be in them.
-        for form, slot, name in sorted(slots, key=lambda entry: entry[1] == "place"):
+        places = [entry for entry in slots if entry[1] == "place"]
+        for form, slot, name in [entry for entry in slots if entry[1] != "place"] + places:
             key, evidence = words.key(name.text), _evidence(form, slot, name, kinds)
             before = kinds.get(key)
+            if before == evidence:
+                continue
             kinds[key] = min(before or evidence, evidence)
             if self.lines and before is None:
                 is_another_room = evidence[1] == "room" and "room" in kinds

@@ -68,10 +68,8 @@ def _is_shown(history: History, key: Key, now: int) -> bool:
 
 def _believe(mind: Mind, fact: Fact) -> Belief[Value]:
     match fact:
-        case Where(thing, "carrier"):
-            return _carrier(mind, thing)
         case Where():
-            return _where(mind, fact)
+            return _carrier(mind, fact.thing) if fact.level == "carrier" else _where(mind, fact)
         case Contents(place, is_room, on, people):
             exposed = not is_room and (on or place in mind.history.cast.bits)
             return mind.contents(Spot(place, is_room, exposed), people=people)
@@ -178,6 +176,8 @@ def changes(mind: Mind, fact: Fact, start: int) -> list[int]:
     history, now = mind.history, mind.now
     if isinstance(fact, Not):
         fact = fact.content
+    if isinstance(fact, (Where, Place)):
+        return _moves(history, fact, start, now)
     if isinstance(fact, SetState | Condition):
         states = [fact.state] if isinstance(fact, SetState) else history.states_of(fact.thing)
         logs = (history.settings.get((fact.thing, state), ()) for state in states)
@@ -188,14 +188,16 @@ def changes(mind: Mind, fact: Fact, start: int) -> list[int]:
         return [each.time for each in between(history.values.get(fact.thing, ()), start, now)]
     if isinstance(fact, Labelled):
         return [label.time for label in between(history.labels.get(fact.thing, ()), start, now)]
-    if isinstance(fact, Contents):
-        return [
-            stay.time
-            for thing in (history.cast.bits if fact.people else history.ever_in.get(fact.thing, ()))
-            for before, stay in pairwise([None, *history.stays.get(thing, ())])
-            if stay and start <= stay.time <= now
-            if any(s and s.spot and s.spot.name == fact.thing for s in (before, stay))
-        ]
+    return [
+        stay.time
+        for thing in (history.cast.bits if fact.people else history.ever_in.get(fact.thing, ()))
+        for before, stay in pairwise([None, *history.stays.get(thing, ())])
+        if stay and start <= stay.time <= now
+        if any(s and s.spot and s.spot.name == fact.thing for s in (before, stay))
+    ]
+
+
+def _moves(history: History, fact: Where | Place, start: int, now: int) -> list[int]:
     if fact.level == "room" if isinstance(fact, Where) else fact.container is None:
         rooms = [*history.rooms(fact.thing, start - 1, now), (None, -1)]
         return [time for (room, time), (old, _) in pairwise(rooms) if room != old and time >= start]

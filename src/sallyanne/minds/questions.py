@@ -1,7 +1,7 @@
 """A question is data: a fact, a chain of any length, and a time."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sallyanne.minds import events
 
@@ -122,8 +122,7 @@ TALK = ("lied", "was lied to", "told", "was told", "lied to whom")
 """The tests that are of claims, rather than of beliefs."""
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(NamedTuple):
     fact: Fact | None
     """None asks what the chain missed or, of lies, means any."""
     chain: tuple[str, ...] = ()

@@ -73,7 +73,7 @@ class Reading:
         self._changed = start if self._changed is None else min(start, self._changed)
 
     def note(self, question: str) -> None:
-        self.asked[:] = [*(each for each in self.asked if each != question), question][-_ASKED:]
+        self.asked[:] = [*filter(question.__ne__, self.asked), question][-_ASKED:]
 
     def settle(self) -> None:
         """Read whatever is new."""
@@ -168,9 +168,11 @@ class Reading:
 
     @property
     def play(self) -> Play:
-        lines = self.lines
-        play, self._play = self._play, None
-        if play is None or (play.length < len(lines) and not play.extend(lines)):
+        lines, play = self.lines, self._play
+        if play is not None and play.length == len(lines):
+            return play
+        self._play = None
+        if play is None or not play.extend(lines):
             play = Play(lines, self.rules)
         size = len(play.history.cast.bits)
         limits.check(size, limits.CAST, "The story", "people", "Cut it into parts.")

@@ -45,7 +45,7 @@ class Story:
             raise SallyanneError(f"There is no reader {reader!r}. Use auto, patterns or llm.")
         self.rules, self.reader, self.cast = preset(rules), reader, people(cast, "cast")
         self.strict = bool(strict)
-        self._start(self._by_llm(from_items(items, self.cast)))
+        self._start(self._by_llm(from_items(given, self.cast)) if (given := list(items)) else ())
 
     def _start(self, given: Sequence[Entry]) -> None:
         reader, strict = self.reader, self.strict
@@ -110,7 +110,9 @@ class Story:
 
     def ask(self, question: str, *, choices: Sequence[str] | None = None) -> Answer:
         """Answer a question. One that cannot be read gets the status `unreadable`."""
-        if not all(isinstance(text, str) for text in (question, *(choices or ()))):
+        if not isinstance(question, str) or (
+            choices and not all(isinstance(c, str) for c in choices)
+        ):
             raise SallyanneError("A question and each of its choices must be text.")
         reading = self._current()
         answer = asking.ask(reading, question, choices, really=False)
