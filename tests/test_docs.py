@@ -29,6 +29,7 @@ PAGES = sorted(page for folder in (".", "docs", "results") for page in (ROOT / f
         ("ice-cream-van", "Where does John think Mary will look for the van?", "park"),
         ("umbrella", "Where does the assistant think Ella will look for the umbrella?", "closet"),
         ("umbrella", "Does the assistant think Ella knows where the umbrella is?", "no"),
+        ("loft", "What doesn't Gwen know?", "Ivo moved the comb to the sack."),
         ("umbrella", "What did Ella miss?", "Bella moves the umbrella to the sports bag."),
     ],
 )
@@ -70,6 +71,8 @@ def test_the_tutorial_for_researchers(run, monkeypatch, tmp_path):
     for command in "".join(blocks("shell")).splitlines():
         assert run(*shlex.split(command)[1:]).status == 0, command
     assert run("compare", "runs/a.jsonl", "runs/b.jsonl", "--json").json["difference"] > 0
+    page = Path("runs/gates.html").read_text(encoding="utf-8")
+    assert re.search(r'"model": ?{[^}]*?"(answer|error)": ?"(\w+)', page)[2] == "jar"
 
 
 def test_the_sentences_in_the_guide_to_english_are_all_read():

@@ -421,3 +421,25 @@ def test_someone_who_joins_or_leaves_misses_what_is_said_meanwhile():
 def test_someone_whom_the_host_brings_in_was_not_there_before(fake):
     lines = [say("Mara", "heron"), say("Odo", "Hm.", to="Zed"), {"set": {"joins": "Wren"}}]
     assert having(Story([*lines, say("Wren", "Hello.")])) == ["Mara", "Odo"]
+
+
+@pytest.mark.parametrize(
+    ("cast", "name", "hint"),
+    [
+        (CAST, "Wern", "Did you mean 'Wren'"),
+        ([], "wren", "Did you mean 'Wren'"),
+        (CAST, "Zed", "Add"),
+    ],
+)
+def test_a_misspelt_leaver_is_refused_rather_than_left_to_listen(cast, name, hint):
+    story = Story([say("Wren", "Good night.")], cast=cast, reader="patterns")
+    with pytest.raises(SallyanneError, match=hint):
+        story.set(leaves=[name])
+    assert len(story) == 1
+
+
+def test_without_a_cast_someone_may_leave_who_has_not_spoken():
+    story = Story([say("Wren", "Good night.")], reader="patterns")
+    story.set(leaves=["Odo"])
+    story.add(say("Wren", "The word is heron."))
+    assert having(story) == ["Wren"]

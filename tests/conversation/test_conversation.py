@@ -291,6 +291,13 @@ def test_quoted_words_go_no_further_than_their_tag():
     assert "heron" in heard(story, "Odo") and "heron" not in heard(story, "Wren")
 
 
+def test_a_short_draft_that_is_mostly_the_secret_is_a_leak():
+    story = sallyanne.Story(cast=CAST)
+    story.add("Sefa: The ferry sails at dawn with the stolen brandy.", witnesses=["Bram"])
+    story.add("Bram: Cold night, Lio.")
+    assert [leak.line for leak in story.leaks("Where is the stolen brandy?", speaker="Lio")] == [1]
+
+
 def test_what_a_speaker_was_later_told_is_no_leak():
     story, draft = sallyanne.Story(cast=CAST), "I hear that the ferry sails at dawn."
     story.add("Sefa: The ferry sails at dawn.", witnesses=["Bram"])

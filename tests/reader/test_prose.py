@@ -85,7 +85,9 @@ def test_questions_as_people_put_them(question, expected):
     assert sallyanne.read(SALLY).ask(question).answer == expected
 
 
-@pytest.mark.parametrize("question", ["Why did Anne move it?", "How does Sally feel?", "zzz"])
+@pytest.mark.parametrize(
+    "question", ["Why did Anne move it?", "How does Sally feel?", "What does Sally know?", "zzz"]
+)
 def test_a_question_of_another_sort_gets_no_guess(question):
     assert sallyanne.read(SALLY).ask(question).status == "unreadable"
 
@@ -184,6 +186,12 @@ def test_a_room_is_answered_by_its_fullest_name():
         "Ida and Bo strolled into the music room, chatting. Bo tucked the score into a folder."
     )
     assert story.ask("In which room will Ida look for the score?").answer == "music room"
+
+
+def test_a_time_is_no_place():
+    story = sallyanne.read((Path(__file__).parents[2] / "examples" / "dinner.txt").read_text())
+    assert not any(getattr(e, "room", None) or getattr(e, "content", None) for e in story.events)
+    assert story.ask("Where does Priya think the dinner is?").status == "unreadable"
 
 
 def test_a_party_that_is_moved_to_another_day_has_no_place():

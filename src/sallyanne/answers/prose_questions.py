@@ -23,6 +23,7 @@ _OF_ONE_MIND = ("value", "knows", "knows that", "thinks", "was told")
 _PRONOUN = re.compile("s?he|they|it|we|you|everyone|anyone", re.I)
 _LEADING = re.compile(r"(?P<time>after [^,]+), (?P<rest>[^,]+)\?", re.I)
 """A clause that sets the time, which the reader would take for the topic."""
+_ALL_KNOWN = re.compile(r"what (?:(?:does|do|did) )?(?:the )?\S+ (?:knows?|knew)", re.I)
 _READ_AGAIN = 6000
 """A story of more characters is not read again for the sake of one question."""
 _UNSAID = 0.7
@@ -45,6 +46,10 @@ def pose(reading: Reading, text: str, choices: tuple[str, ...]) -> Posed:
     if is_led := leading is not None and not PRONOUN.search(leading["rest"]):
         text = _LEADING.sub(r"\g<rest> \g<time>?", text)
     frame = frame_of(text)
+    if not choices and _ALL_KNOWN.fullmatch(frame.phrase or ""):
+        raise UnreadableError(
+            "About what? Name it, or for all that someone perceived, ask for their perspective."
+        )
     known = [_person(reading, name) for name in frame.chain]
     when = _when(reading, frame)
     if frame.time and (when is not None or is_led):

@@ -69,7 +69,7 @@ def command() -> None:
     type=click.IntRange(1),
     default=200,
     metavar="N",
-    help="Stop those runs after N epochs, not 200.",
+    help="Stop the runs of --paper-sample after N epochs, not 200.",
 )
 def time_travel(
     output: Path,

@@ -53,6 +53,7 @@ class PaperRuns:
     sample: int = 0
     """Points of Appendix B's search."""
     epochs: int = 200
+    """For each of those points."""
 
 
 def load_data(folder: Path | None) -> Data:
@@ -145,11 +146,7 @@ def reproduce(
     tried = [run(m, hops=h, batch_size=b, rate=r, **e) for m, h, b, r, e in grid if search]
     paper = paper or PaperRuns()
     random.Random("search").shuffle(grid)
-    theirs = [
-        run(m, "paper", seed=n, epochs=paper.epochs)
-        for n in range(paper.seeds)
-        for m in reversed(HEADLINE)
-    ]
+    theirs = [run(m, "paper", seed=n) for n in range(paper.seeds) for m in reversed(HEADLINE)]
     sampled = [
         run(m, "paper", hops=h, batch_size=b, rate=r, epochs=paper.epochs, **e)
         for m, h, b, r, e in grid[: paper.sample]

@@ -8,6 +8,7 @@ from sallyanne.english import words
 from sallyanne.english.topics import is_a
 from sallyanne.minds import events
 from sallyanne.minds.events import Event
+from sallyanne.reader.encoder import Array
 from sallyanne.reader.labels import KINDS
 from sallyanne.reader.network import Arrays, best_span, softmax
 from sallyanne.reader.people import core
@@ -22,8 +23,7 @@ def happenings(window: Window, out: Arrays, people: Sequence[str]) -> list[list[
         at, start, _ = window.clauses[clause := window.clause_of[token]]
         passage, chances = window.passages[at], out["who"][token, : len(people)]
         who = [people[n] for n in np.argsort(-chances)[: max((chances > 0).sum(), 1)]]
-        spans = map(best_span, out["roles"][:, token].reshape(2, 2, -1))
-        what, to = (core(window.words(*span)) if span[0] else None for span in spans)
+        what, to = (_role(window, each) for each in out["roles"][:, token].reshape(2, 2, -1))
         kind = KINDS[1 + int(kinds[token, 1:].argmax())]
         for event in _events(kind, who, what, to, bool(out["on"][token] > 0)):
             if passage.speaker and not _is_direction(passage.text[: start + 1]):
@@ -33,17 +33,26 @@ def happenings(window: Window, out: Arrays, people: Sequence[str]) -> list[list[
     return found
 
 
+def _role(window: Window, pointers: Array) -> str | None:
+    """The words that are pointed at, if they are likelier than not."""
+    first, last = best_span(pointers)
+    return core(window.words(first, last)) if first and softmax(pointers[0])[first] > 0.5 else None
+
+
 def _events(
     kind: str, who: list[str], what: str | None, to: str | None, on: bool
 ) -> Iterator[Event]:
     """Nothing, if a role that the kind needs is missing."""
     container, room = (None, to) if to and words.is_room(to) else (to, None)
-    if kind in ("arrive", "leave"):
+    if to and kind != "label" and is_a("literal", to):
+        # To meet at seven, or to move a party to Friday, changes no place.
+        yield from map(events.Leave, who if kind == "leave" else ())
+    elif kind in ("arrive", "leave"):
         yield from ((events.Arrive if kind == "arrive" else events.Leave)(name, to) for name in who)
     elif kind in ("sleep", "wake"):
         yield from map(events.Sleep if kind == "sleep" else events.Wake, who)
-    elif not what or what == to or (to and kind != "label" and is_a("literal", to)):
-        return  # A party that is moved to Friday has not changed its place.
+    elif not what or what == to:
+        return
     elif kind == "move" and who:
         yield events.Move(who[0], what, container, room, on)
     elif kind in ("take", "look") and who:

@@ -13,7 +13,8 @@ _LEAKS = 0.75
 _AS_WELL = 0.85
 """A known line explains a draft if it scores this share of a missed one's score."""
 _QUOTED = 3
-"""So many words that only one missed line has are a leak, whatever the network makes of them."""
+"""So many words that only one missed line has are a leak, whatever the network makes of them. Two
+will do if they are most of the draft."""
 
 
 def relied_on(
@@ -37,10 +38,11 @@ def relied_on(
     least = max(_LEAKS, excuse / _AS_WELL)
     new = content(draft).difference(*(content(each.text) for each in known.values()))
     new -= content(" ".join(speakers))
+    enough = max(2, min(_QUOTED, len(content(draft)) // 2 + 1))
     quoted = {
         n: SURE
         for n, is_missed in shown
-        if is_missed and len(new & content(missed[n].text)) >= _QUOTED
+        if is_missed and len(new & content(missed[n].text)) >= enough
     }
     return quoted | {number: score for number, score in scores.items() if score >= least}
 

@@ -128,7 +128,11 @@ class Story:
         `witnesses` names the people or the channel that perceive it, beside whoever speaks or
         acts. Without `read`, its words are not searched for facts, comings and goings.
         """
-        return self._append(self._by_llm(entries(item, witnesses, read, _Known(self)), None))
+        new = entries(item, witnesses, read, known := _Known(self))
+        for entry in new:
+            if entry.setting:
+                entry.setting.check_leavers(self.cast, known)
+        return self._append(self._by_llm(new, None))
 
     def set(
         self,

@@ -46,6 +46,8 @@ def view(
 
         for question in data["questions"]:
             question["model"] = look_inside(Path(model), story, question["text"])
+        if not questions:  # The page opens on the first, which should have something to show.
+            data["questions"].sort(key=lambda question: "error" in question["model"])
     return Page(_assembled(title, data, "", _source("page.js"), "")[0])
 
 
