@@ -8,7 +8,6 @@ from sallyanne.english import words
 from sallyanne.english.topics import is_a
 from sallyanne.minds import events
 from sallyanne.minds.events import Event
-from sallyanne.reader.encoder import Array
 from sallyanne.reader.labels import KINDS
 from sallyanne.reader.network import Arrays, best_span, softmax
 from sallyanne.reader.people import core
@@ -23,20 +22,17 @@ def happenings(window: Window, out: Arrays, people: Sequence[str]) -> list[list[
         at, start, _ = window.clauses[clause := window.clause_of[token]]
         passage, chances = window.passages[at], out["who"][token, : len(people)]
         who = [people[n] for n in np.argsort(-chances)[: max((chances > 0).sum(), 1)]]
-        what, to = (_role(window, each) for each in out["roles"][:, token].reshape(2, 2, -1))
+        roles = out["roles"][:, token].reshape(2, 2, -1)
+        what, to = (core(window.words(*s)) if s[0] else None for s in map(best_span, roles))
         kind = KINDS[1 + int(kinds[token, 1:].argmax())]
+        if kind == "claim" and softmax(roles[1, 0]).max() < 0.5:
+            continue  # "He told her" need not be about a place at all.
         for event in _events(kind, who, what, to, bool(out["on"][token] > 0)):
             if passage.speaker and not _is_direction(passage.text[: start + 1]):
                 event = _as_said(passage.speaker, event)
             if event not in found[clause]:
                 found[clause].append(event)
     return found
-
-
-def _role(window: Window, pointers: Array) -> str | None:
-    """The words that are pointed at, if they are likelier than not."""
-    first, last = best_span(pointers)
-    return core(window.words(first, last)) if first and softmax(pointers[0])[first] > 0.5 else None
 
 
 def _events(
