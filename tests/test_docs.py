@@ -13,7 +13,9 @@ import pytest
 import sallyanne
 
 ROOT = Path(__file__).parent.parent
-PAGES = sorted(page for folder in (".", "docs", "results") for page in (ROOT / folder).glob("*.md"))
+PAGES = sorted(
+    page for each in ("*.md", "docs/*.md", "results/**/*.md") for page in ROOT.glob(each)
+)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from sweep_work import square
 
 from sallyanne import SallyanneError
 from sallyanne.experiments.sweep import Sweep
+from sallyanne.models.settings import Settings
 
 RUNS = [{"number": number} for number in range(12)]
 RESULTS = [{"square": number**2} for number in range(12)]
@@ -94,3 +96,10 @@ def test_a_damaged_result_is_named(tmp_path):
 def test_a_run_of_format_1_is_not_done_again(tmp_path):
     stored, log = Path(__file__).parents[1] / "stored" / "sweep-1", tmp_path / "log"
     assert Sweep(stored, jobs=1).run(square, [RUNS[3]], log) == [RESULTS[3]] and not log.exists()
+
+
+def test_settings_name_a_run_as_they_did_in_format_1():
+    config = Path(__file__).parents[1] / "stored" / "checkpoint-1" / "config.json"
+    old = {"without": "nothing"} | json.loads(config.read_text())["settings"]
+    assert Settings.model_validate(old).record() == old
+    assert Settings.model_validate(old | {"relu": False}).record() != old

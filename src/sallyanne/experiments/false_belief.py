@@ -32,7 +32,7 @@ STORIES: dict[str, Json] = {
     "as in Figure 2": {},
 }
 """The ablation: the released generator, less one thing or another."""
-SAMPLE = 16
+SAMPLE = 14
 
 _FULL_GRID: Json = {
     "memory_size": [5, 10, 20, 50],
@@ -63,7 +63,7 @@ def job(
     changes = {name: value for name, value in point.items() if name not in ("world", "examples")}
     changes |= _FAST if recipe_name == "fast" else {}
     return {
-        "settings": recipe(model, recipe_name, **changes, seed=seed, marks=marks).model_dump(),
+        "settings": recipe(model, recipe_name, **changes, seed=seed, marks=marks).record(),
         "world": point["world"],
         "examples": point["examples"],
         "templates": "A(B)A",

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sallyanne.experiments.common import table, write_report
+from sallyanne.experiments.common import spread, table, write_report
 from sallyanne.experiments.false_belief import CONDITIONS, MARKS, MODELS, P_FALSE, STORIES, TESTS
 from sallyanne.experiments.sweep import Json
 
@@ -95,6 +95,7 @@ def _parts(results: Json) -> Iterator[str]:
             ],
         )
         yield f"![Accuracy of {model}](figure-{number}-{model}.png)"
+    yield from _by_examples(runs)
     yield "## Figure 5: attention over the caches"
     yield "Sally is the person asked about. Anne moves the thing."
     yield "![Attention over the caches](figure-5-attention.png)"
@@ -129,6 +130,25 @@ def _parts(results: Json) -> Iterator[str]:
             )
             for marks in MARKS
         ],
+    )
+
+
+def _by_examples(runs: Sequence[Json]) -> Iterator[str]:
+    def cell(**wanted: object) -> str:
+        its = _select(runs, p_false=0.5, **wanted)
+        return spread(
+            [(r["true_belief"]["accuracy"] + r["false_belief"]["accuracy"]) / 2 for r in its]
+        )
+
+    columns = list(itertools.product(sorted({run["examples"] for run in runs}), MODELS))
+    yield "## By the number of training questions"
+    yield (
+        "The average of the paper's two tests at p(false belief) = 0.5, as mean ± standard"
+        " deviation over runs."
+    )
+    yield table(
+        ("Trained on", *(f"{model}, {size:,}" for size, model in columns)),
+        [(c, *(cell(templates=c, examples=n, model=m) for n, m in columns)) for c in CONDITIONS],
     )
 
 

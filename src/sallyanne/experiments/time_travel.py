@@ -18,12 +18,13 @@ from sallyanne.datasets.generators import Tomi, generate
 from sallyanne.datasets.items import Item, digest
 from sallyanne.datasets.loading import load
 from sallyanne.datasets.scoring import belief_of, is_correct, kind_of, score
-from sallyanne.errors import SallyanneError
+from sallyanne.errors import SallyanneError, UnreadableError
 from sallyanne.experiments import glove, probes
 from sallyanne.experiments.common import one_thread
 from sallyanne.experiments.sweep import Json, Sweep
 from sallyanne.models import checkpoint
 from sallyanne.models.entnet import EntNet
+from sallyanne.models.retelling import retell
 from sallyanne.models.settings import MODELS, RECIPES, Settings, recipe
 from sallyanne.models.trained import Model
 from sallyanne.models.trainer import Trainer
@@ -34,6 +35,19 @@ TIME_TRAVEL = ("heuristic-time-travel", "learned-time-travel")
 HEADLINE = ("entnet", *TIME_TRAVEL)
 _SPLITS = ("train", "val", "test")
 _STORIES, _QUICK_EPOCHS = 999, 6
+_PROBED = ("memory-updater", "learned-time-travel")
+# As in the paper's Table 4, someone goes on to another room.
+_EXAMPLE = Item(
+    sentences=(
+        "Gwen entered the loft.",
+        "Ivo entered the loft.",
+        "The comb is in the jar.",
+        "Gwen exited the loft.",
+        "Gwen entered the yard.",
+        "Ivo moved the comb to the sack.",
+    ),
+    question="Where will Gwen look for the comb?",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +56,7 @@ class Data:
     validation: list[Item]
     test: list[Item]
     example: Item
-    """The test question that the probes look at."""
+    """What the probes look at: our story in the data's words, so that a report quotes no data."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,15 +78,12 @@ def load_data(folder: Path | None) -> Data:
     else:
         splits = [load(folder / f"{split}.txt").items for split in _SPLITS]
     train, validation, test = splits
-    vocabulary = Vocabulary.of(train, validation)
-    false = [i for i in test if kind_of(i)[0] == 1 and belief_of(i) == "false"]
-    usable = [item for item in false if vocabulary.covers((*item.sentences, item.question))]
-    if not usable:
+    try:
+        example = retell(_EXAMPLE, Vocabulary.of(train, validation)).item
+    except UnreadableError:
         raise SallyanneError(
-            "The test data needs a first-order false belief in the training words."
-        )
-    # As in the paper's Table 4, best is someone who goes on to another room.
-    example = max(usable, key=lambda i: "ALTERNATELOCATION" in probes.true_locations(i)[1])
+            "The training stories need two people, two rooms, two containers and a thing."
+        ) from None
     return Data(train, validation, test, example)
 
 
@@ -134,8 +145,9 @@ def reproduce(
         model: str, name: str = recipe_name, *, use_glove: bool = False, **changes: object
     ) -> Json:
         changes = ({"epochs": _QUICK_EPOCHS} if quick else {}) | changes
-        settings = recipe(model, name, **changes).model_dump()
-        return {"settings": settings, "data": source, "glove": use_glove and vectors_hash}
+        settings = recipe(model, name, **changes).record()
+        probed = {"example": data.example.sentences} if model in _PROBED else {}
+        return {"settings": settings, "data": source, "glove": use_glove and vectors_hash} | probed
 
     count = seeds or (1 if quick else 3)
     runs = [run(model, seed=seed) for model in COMPARED for seed in range(count)]
@@ -204,7 +216,7 @@ def _analyse(data: Data, by_model: dict[str, list[Json]]) -> Json:
         "example": {
             "story": example.sentences,
             "question": example.question,
-            "label": example.answer,
+            "label": Tracker("tomi").answer([example])[0].answer,
         },
     }
 

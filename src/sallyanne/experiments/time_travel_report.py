@@ -48,6 +48,11 @@ def _parts(results: Json) -> Iterator[str]:
         " over seeds, with the paper's in brackets. The exact tracker scores"
         f" {results['tracker']['accuracy']:.2%}."
     )
+    if results["recipe"] == "fast":
+        yield (
+            "**Unless a table says otherwise, the figures are by our recipe, not the paper's.** Ours"
+            " swaps names in training."
+        )
     yield "## Table 5: time travel against EntNet"
     yield _scores(models, HEADLINE, _ROWS)
     if results["paper_recipe"]:
@@ -208,7 +213,7 @@ def _probes(results: Json) -> Iterator[str]:
     lines = [f"{number}. {sentence}" for number, sentence in enumerate(example["story"], 1)]
     yield "## Figure 4: gate activations"
     yield (
-        "The memory updater of seed 0 on one test story. Outlined cells are those whose sentence"
+        "The memory updater of seed 0 on one story. Outlined cells are those whose sentence"
         " names the key. The paper finds those gates open, and some unrelated ones too."
     )
     yield "![Gate activations](figure-4-gates.png)"

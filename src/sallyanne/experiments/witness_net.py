@@ -117,7 +117,7 @@ def reproduce(
 
     def runs(model: str, count: int, **changes: object) -> list[Json]:
         settings = (recipe(model, seed=seed, **short, **changes) for seed in range(count))
-        return [{"settings": its.model_dump(), "stories": stories} for its in settings]
+        return [{"settings": its.record(), "stories": stories} for its in settings]
 
     groups = {model: runs(model, count) for model in MODELS}
     groups |= {f"without {part}": runs("witness-net", count, without=part) for part in ABLATIONS}

@@ -33,8 +33,16 @@ def _parts(results: Json) -> Iterator[str]:
         " Words that a model with a fixed vocabulary has not seen get untrained embeddings."
     )
     yield "## Generalisation"
+    yield (
+        'Each test differs from training in one way. "Distractors" adds asides, "Length" tells'
+        " other stories around the one asked about, and the orders are `nested` stories."
+    )
     yield table(("Model", *tests), rows(ablations=False))
     yield "## Ablations"
+    yield (
+        "In turn, these (`--set without=PART`) hold every gate open, track presence but not the"
+        " room, average the chain's gates, and weigh all open gates alike."
+    )
     yield table(("Model", *tests), rows(ablations=True))
     if given := results.get("given"):
         yield f"## Trained and tested on {given['name']}"

@@ -1,6 +1,6 @@
 """Everything that decides a training run, and the named recipes. Needs no torch."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -67,6 +67,11 @@ class Settings(BaseModel):
     location_steps: Literal["one", "all"] = "one"
     """Ask the location questions at one random step, or at every step."""
     location_weight: float = Field(1, ge=0)
+
+    def record(self) -> dict[str, Any]:
+        """What names a sweep's run. A setting that is newer than format 1 is left out at its
+        default, so that finished runs are still found."""
+        return self.model_dump(exclude={"relu"} if self.relu else None)
 
 
 Changes = dict[str, object]
