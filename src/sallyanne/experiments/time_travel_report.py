@@ -50,8 +50,8 @@ def _parts(results: Json) -> Iterator[str]:
     )
     if results["recipe"] == "fast":
         yield (
-            "**Unless a table says otherwise, the figures are by our recipe, not the paper's.** Ours"
-            " swaps names in training."
+            "**Unless a table says otherwise, the figures are by our recipe, not the paper's.**"
+            " Ours swaps names in training."
         )
     yield "## Table 5: time travel against EntNet"
     yield _scores(models, HEADLINE, _ROWS)
