@@ -423,19 +423,15 @@ def test_someone_whom_the_host_brings_in_was_not_there_before(fake):
     assert having(Story([*lines, say("Wren", "Hello.")])) == ["Mara", "Odo"]
 
 
-@pytest.mark.parametrize(
-    ("cast", "name", "hint"),
-    [
-        (CAST, "Wern", "Did you mean 'Wren'"),
-        ([], "wren", "Did you mean 'Wren'"),
-        (CAST, "Zed", "Add"),
-    ],
-)
-def test_a_misspelt_leaver_is_refused_rather_than_left_to_listen(cast, name, hint):
-    story = Story([say("Wren", "Good night.")], cast=cast, reader="patterns")
-    with pytest.raises(SallyanneError, match=hint):
-        story.set(leaves=[name])
-    assert len(story) == 1
+def test_a_misspelt_leaver_is_refused_rather_than_left_to_listen():
+    story = Story([say("Wren", "Good night.")], cast=CAST, reader="patterns")
+    with pytest.raises(SallyanneError, match=r"'Wern'.*Wren"):
+        story.set(leaves=["Wern"])
+    with pytest.raises(SallyanneError, match="'Wern'"):
+        story.edit(1, {"set": {"leaves": ["Wern"]}})
+    assert story.sentences == ("Wren: Good night.",)
+    story.add(say("Zed", "Only passing.", set={"leaves": ["Zed"]}))
+    assert "Zed" in story.people
 
 
 def test_without_a_cast_someone_may_leave_who_has_not_spoken():

@@ -291,10 +291,12 @@ def test_quoted_words_go_no_further_than_their_tag():
     assert "heron" in heard(story, "Odo") and "heron" not in heard(story, "Wren")
 
 
-def test_a_short_draft_that_is_mostly_the_secret_is_a_leak():
+def test_two_words_of_the_secret_are_a_leak_and_two_of_a_greeting_are_not():
     story = sallyanne.Story(cast=CAST)
-    story.add("Sefa: The ferry sails at dawn with the stolen brandy.", witnesses=["Bram"])
+    secret = "Sefa: Good morning, Bram. The ferry sails at dawn with the stolen brandy."
+    story.add(secret, witnesses=["Bram"])
     story.add("Bram: Cold night, Lio.")
+    assert story.leaks("Good morning!", speaker="Lio") == []
     assert [leak.line for leak in story.leaks("Where is the stolen brandy?", speaker="Lio")] == [1]
 
 

@@ -194,6 +194,11 @@ def test_a_time_is_no_place():
     assert story.ask("Where does Priya think the dinner is?").status == "unreadable"
 
 
+def test_a_number_may_be_a_place():
+    text = "The lecture was going to be in Room 4, but the dean quietly moved it to 12."
+    assert sallyanne.read(text).ask("Where is the lecture?").answer == "12"
+
+
 def test_a_party_that_is_moved_to_another_day_has_no_place():
     story = sallyanne.read("Jon leaves for his train, so Maya and Ines move the party to Saturday.")
     assert not any(isinstance(event, sallyanne.events.Move) for event in story.events)

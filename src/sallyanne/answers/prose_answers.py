@@ -11,7 +11,7 @@ from sallyanne.answers.reply import Answer, answer, choose, named_choice, replie
 from sallyanne.answers.rooms import ASKS_ROOM, room_for
 from sallyanne.answers.topical import LEAST, Thread
 from sallyanne.english.frames import frame_of
-from sallyanne.english.topics import is_a
+from sallyanne.english.topics import is_time
 from sallyanne.english.words import GRAMMAR, key
 from sallyanne.errors import UnreadableError
 from sallyanne.minds.findings import find
@@ -96,7 +96,7 @@ def _worded(
     if posed.form == "value":
         values = [*(each.held for each in thread.bearings), None]
         said = values[at]
-        if said and thread.name.lower().startswith("where ") and is_a("moment", said):
+        if thread.name.lower().startswith("where ") and is_time(said):
             raise SilentStoryError("I find a time for that in the story, but no place.")
         chance = sum(c for c, value in zip(chances, values, strict=True) if value == said)
         chance *= thread.bearings[at].value_chance if said else 1

@@ -1,6 +1,6 @@
 """What a host states once, to hold for the lines that follow."""
 
-from collections.abc import Collection, Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
@@ -29,22 +29,6 @@ class Setting:
         yield from (*(self.scene or ()), *self.joins, *self.leaves, *self.senses)
         for group in (*self.channels.values(), *self.languages.values()):
             yield from group
-
-    def check_leavers(self, cast: Collection[str], known: Collection[str]) -> None:
-        """A misspelt name would leave its owner in the room, to hear what follows."""
-        from difflib import get_close_matches
-
-        for name in self.leaves:
-            if name in cast or name in known:
-                continue
-            people = {each.casefold(): each for each in known}
-            close = get_close_matches(name.casefold(), people, n=1)
-            if close or cast:
-                hint = f"Did you mean {people[close[0]]!r}? If not, add" if close else "Add"
-                raise SallyanneError(
-                    f"The story has nobody called {name!r} who could leave. {hint} them to the"
-                    ' cast, or with "joins".'
-                )
 
     def to_json(self) -> dict[str, Any]:
         values = asdict(self).items()

@@ -28,6 +28,11 @@ def is_a(sort: str, text: str) -> bool:
     return _sort(sort).fullmatch(text) is not None
 
 
+def is_time(text: str | None) -> bool:
+    """Bare digits may as well be a room or a platform."""
+    return text is not None and is_a("moment", text) and not text.isdigit()
+
+
 def is_plain(topic: str, value: str | None, link: str) -> bool:
     """Whether a sentence that links the two can only be giving the topic that value."""
     name = _OWNER.sub("", topic.lower()).split()[1:]

@@ -37,17 +37,15 @@ _SPLITS = ("train", "val", "test")
 _STORIES, _QUICK_EPOCHS = 999, 6
 _PROBED = ("memory-updater", "learned-time-travel")
 # As in the paper's Table 4, someone goes on to another room.
-_EXAMPLE = Item(
-    sentences=(
-        "Gwen entered the loft.",
-        "Ivo entered the loft.",
-        "The comb is in the jar.",
-        "Gwen exited the loft.",
-        "Gwen entered the yard.",
-        "Ivo moved the comb to the sack.",
-    ),
-    question="Where will Gwen look for the comb?",
+_EXAMPLE = (
+    "Gwen entered the loft.",
+    "Ivo entered the loft.",
+    "The comb is in the jar.",
+    "Gwen exited the loft.",
+    "Gwen entered the yard.",
+    "Ivo moved the comb to the sack.",
 )
+_ASKED = "Where will Gwen look for the comb?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,11 +76,13 @@ def load_data(folder: Path | None) -> Data:
     else:
         splits = [load(folder / f"{split}.txt").items for split in _SPLITS]
     train, validation, test = splits
+    vocabulary = Vocabulary.of(train, validation)
+    told = tuple(s for s in _EXAMPLE if "yard" not in s or vocabulary.kinds["room"][1:])
     try:
-        example = retell(_EXAMPLE, Vocabulary.of(train, validation)).item
+        example = retell(Item(sentences=told, question=_ASKED), vocabulary).item
     except UnreadableError:
         raise SallyanneError(
-            "The training stories need two people, two rooms, two containers and a thing."
+            "The training stories need a room, two people, two containers and a thing."
         ) from None
     return Data(train, validation, test, example)
 

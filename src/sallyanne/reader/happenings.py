@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sallyanne.english import words
-from sallyanne.english.topics import is_a
+from sallyanne.english.topics import is_a, is_time
 from sallyanne.minds import events
 from sallyanne.minds.events import Event
 from sallyanne.reader.labels import KINDS
@@ -40,15 +40,14 @@ def _events(
 ) -> Iterator[Event]:
     """Nothing, if a role that the kind needs is missing."""
     container, room = (None, to) if to and words.is_room(to) else (to, None)
-    if to and kind != "label" and is_a("literal", to):
-        # To meet at seven, or to move a party to Friday, changes no place.
-        yield from map(events.Leave, who if kind == "leave" else ())
-    elif kind in ("arrive", "leave"):
-        yield from ((events.Arrive if kind == "arrive" else events.Leave)(name, to) for name in who)
+    if kind == "leave":
+        yield from (events.Leave(name, None if is_time(to) else to) for name in who)
+    elif kind == "arrive":  # To meet at seven is to arrive nowhere.
+        yield from (events.Arrive(name, to) for name in who if not is_time(to))
     elif kind in ("sleep", "wake"):
         yield from map(events.Sleep if kind == "sleep" else events.Wake, who)
-    elif not what or what == to:
-        return
+    elif not what or what == to or (to and kind != "label" and is_a("literal", to)):
+        return  # A party that is moved to Friday has not changed its place.
     elif kind == "move" and who:
         yield events.Move(who[0], what, container, room, on)
     elif kind in ("take", "look") and who:

@@ -13,8 +13,9 @@ _LEAKS = 0.75
 _AS_WELL = 0.85
 """A known line explains a draft if it scores this share of a missed one's score."""
 _QUOTED = 3
-"""So many words that only one missed line has are a leak, whatever the network makes of them. Two
-will do if they are most of the draft."""
+"""So many words that only one missed line has are a leak, whatever the network makes of them."""
+_HINTED = 0.25
+"""With this score, one word fewer will do. A greeting has less."""
 
 
 def relied_on(
@@ -38,11 +39,11 @@ def relied_on(
     least = max(_LEAKS, excuse / _AS_WELL)
     new = content(draft).difference(*(content(each.text) for each in known.values()))
     new -= content(" ".join(speakers))
-    enough = max(2, min(_QUOTED, len(content(draft)) // 2 + 1))
     quoted = {
         n: SURE
         for n, is_missed in shown
-        if is_missed and len(new & content(missed[n].text)) >= enough
+        if is_missed
+        if len(new & content(missed[n].text)) >= _QUOTED - (scores.get(n, 0) >= _HINTED)
     }
     return quoted | {number: score for number, score in scores.items() if score >= least}
 

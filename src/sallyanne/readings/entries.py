@@ -104,6 +104,19 @@ def message(
     return Entry(text, data, None, audience, read, setting=setting)
 
 
+def check_leavers(entry: Entry, cast: Collection[str], known: Collection[str]) -> None:
+    """A misspelt name would leave its owner in the room, to hear what follows."""
+    if (setting := entry.setting) is None:
+        return
+    stated = {*cast, entry.speaker, *setting.joins, *(setting.scene or ())}
+    for name in setting.leaves:
+        if name not in stated and name not in known:
+            raise SallyanneError(
+                f"The story has nobody called {name!r} who could leave. Check the spelling against"
+                f' {", ".join([*known][:8])}, or bring them in with "joins".'
+            )
+
+
 def from_text(text: str, cast: Iterable[str] = ()) -> list[Entry]:
     """Prose, a transcript, or another program's log."""
     limits.check(len(text), limits.STORY, "The story", "characters", "Cut it into parts.")

@@ -12,7 +12,14 @@ from sallyanne.minds.events import Event
 from sallyanne.minds.rules import EVERYDAY, Rules, preset
 from sallyanne.readings import editing
 from sallyanne.readings.editing import Change, check_line
-from sallyanne.readings.entries import Addition, Entry, entries, from_items, from_text
+from sallyanne.readings.entries import (
+    Addition,
+    Entry,
+    check_leavers,
+    entries,
+    from_items,
+    from_text,
+)
 from sallyanne.readings.reading import Reader, Reading
 
 if TYPE_CHECKING:
@@ -45,7 +52,8 @@ class Story:
             raise SallyanneError(f"There is no reader {reader!r}. Use auto, patterns or llm.")
         self.rules, self.reader, self.cast = preset(rules), reader, people(cast, "cast")
         self.strict = bool(strict)
-        self._start(self._by_llm(from_items(given, self.cast)) if (given := list(items)) else ())
+        is_empty = isinstance(items, tuple) and not items
+        self._start(() if is_empty else self._by_llm(from_items(items, self.cast)))
 
     def _start(self, given: Sequence[Entry]) -> None:
         reader, strict = self.reader, self.strict
@@ -128,11 +136,13 @@ class Story:
         `witnesses` names the people or the channel that perceive it, beside whoever speaks or
         acts. Without `read`, its words are not searched for facts, comings and goings.
         """
+        return self._append(self._by_llm(self._entries(item, witnesses, read), None))
+
+    def _entries(self, item: Addition, witnesses: Iterable[str] | None, read: bool) -> list[Entry]:
         new = entries(item, witnesses, read, known := _Known(self))
-        for entry in new:
-            if entry.setting:
-                entry.setting.check_leavers(self.cast, known)
-        return self._append(self._by_llm(new, None))
+        for entry in new if self.cast else ():
+            check_leavers(entry, self.cast, known)
+        return new
 
     def set(
         self,
@@ -161,7 +171,7 @@ class Story:
         so does `read=False`."""
         check_line(line, len(self))
         read = self._current().entries[line - 1].read
-        new = self._by_llm(entries(item, witnesses, read, _Known(self)), line - 1)
+        new = self._by_llm(self._entries(item, witnesses, read), line - 1)
         self._rewrite(lambda old: editing.edited(old, line, new))
 
     def reread(self) -> None:

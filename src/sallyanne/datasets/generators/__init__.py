@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from typing import Protocol
+from typing import get_args
 
 from sallyanne.datasets.generators.false_belief import FalseBelief
 from sallyanne.datasets.generators.nested import Nested
@@ -13,23 +13,9 @@ from sallyanne.datasets.items import Item
 
 __all__ = ["KINDS", "FalseBelief", "Nested", "Rooms", "TomBabi", "Tomi", "generate"]
 
-
-class Generator(Protocol):
-    """A frozen dataclass whose fields are its settings."""
-
-    @property
-    def kind(self) -> str: ...
-
-    @property
-    def rules(self) -> str: ...
-
-    def story(self, chance: random.Random, index: int, name: str) -> list[Item]:
-        """The questions of one story. Their ids begin with `name`."""
-
-
-KINDS: dict[str, type[Tomi | TomBabi | FalseBelief | Nested | Rooms]] = {
-    kind.kind: kind for kind in (Tomi, TomBabi, FalseBelief, Nested, Rooms)
-}
+Generator = Tomi | TomBabi | FalseBelief | Nested | Rooms
+"""A frozen dataclass of settings. Its `story` gives the questions of one story."""
+KINDS: dict[str, type[Generator]] = {kind.kind: kind for kind in get_args(Generator)}
 
 
 def generate(generator: Generator, stories: int, seed: int | str) -> Iterator[Item]:
