@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, islice
-from operator import attrgetter
 from typing import Protocol
 
 from sallyanne.answers.reply import Answer
-from sallyanne.datasets.items import Item
+from sallyanne.datasets.items import Item, by_stories
 from sallyanne.datasets.truths import from_sentences
 from sallyanne.english.patterns import match_sentence
 from sallyanne.english.questions import outline
@@ -51,8 +49,7 @@ class Tracker:
 
         Taking each step for all of them before the next is a sixth faster than taking turns.
         """
-        by_story = (list(its) for _, its in groupby(items, attrgetter("sentences")))
-        while stories := list(islice(by_story, _KEPT // 2)):
+        for stories in by_stories(items, _KEPT // 2):
             group = [item for its in stories for item in its]
             for item in group:
                 outline(item.question)

@@ -1,8 +1,10 @@
 """One question about one story, whatever file it came from."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import Literal
 
 from sallyanne.readings.entries import Entry
@@ -50,6 +52,12 @@ class Dataset:
 
 def where(format: Format, item: Item) -> str:
     return f"{'Row' if format == 'json' else 'Line'} {item.line}"
+
+
+def by_stories(items: Iterable[Item], count: int) -> Iterator[list[list[Item]]]:
+    """So many stories at a time, each as the neighbouring items that share it."""
+    stories = (list(its) for _, its in groupby(items, attrgetter("sentences")))
+    return iter(lambda: list(islice(stories, count)), [])
 
 
 def digest(items: Iterable[Item]) -> str:

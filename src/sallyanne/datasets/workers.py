@@ -5,7 +5,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import groupby, islice
 from uuid import uuid4
 from warnings import catch_warnings
 
@@ -13,7 +12,7 @@ import joblib
 
 from sallyanne.answers.reply import Answer
 from sallyanne.datasets.answering import Answerer
-from sallyanne.datasets.items import Belief, Item
+from sallyanne.datasets.items import Belief, Item, by_stories
 from sallyanne.datasets.scoring import Outcome, answered
 from sallyanne.errors import SallyanneError
 from sallyanne.readings.reading import Reader
@@ -57,13 +56,12 @@ def spread(
     scheduler: str | None,
 ) -> Generator[Outcome, None, None]:
     """The outcomes in order. Neighbours that share a story go to one worker, to be read once."""
-    stories = (list(group) for _, group in groupby(items, lambda item: item.sentences))
     sent: deque[list[Item]] = deque()
     call = uuid4().hex
 
     def tasks() -> Iterator[object]:
-        while chunk := [item for story in islice(stories, _STORIES_A_TASK) for item in story]:
-            sent.append(chunk)
+        for stories in by_stories(items, _STORIES_A_TASK):
+            sent.append(chunk := [item for story in stories for item in story])
             bare = [replace(item, extra={}) for item in chunk]
             yield joblib.delayed(_answer)(call, make, bare, reader)
 

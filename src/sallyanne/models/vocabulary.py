@@ -100,9 +100,6 @@ class Vocabulary(BaseModel):
     def encode(self, text: str) -> list[int]:
         return list(map(self.ids.__getitem__, tokens(text)))
 
-    def covers(self, texts: Iterable[str]) -> bool:
-        return all(word in self.ids for text in texts for word in tokens(text))
-
     def check_names(self, sentences: Iterable[str], question: str) -> None:
         """Raise `UnreadableError` for a question about someone or something not in the story."""
         told = {word for sentence in sentences for word in tokens(sentence)}
